@@ -10,7 +10,8 @@ _PLAIN = str.maketrans(
     | {"ø": "o", "œ": "oe", "æ": "ae", "ł": "l", "đ": "d", "、": ","}
     | dict.fromkeys("‐‑‒–—−", "-")
 )
-_WORD = re.compile(r"[^\W\d_]+|\d+|[&%\u2600-\u27bf\U0001f300-\U0001faff]")
+WORD = r"[^\W\d_]+|\d+|[%\u2600-\u27bf\U0001f300-\U0001faff]"
+_WORD = re.compile(WORD)
 
 _IRREGULAR_PLURALS = {
     "leaf": "leaves",
@@ -40,8 +41,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> tuple[str, ...]:
-    found = _WORD.findall(fold(text).replace("'", ""))
-    return tuple("and" if word == "&" else word for word in found)
+    return tuple(_WORD.findall(fold(text).replace("'", "").replace("&", " and ")))
 
 
 def plural(word: str) -> str:
