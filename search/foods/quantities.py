@@ -14,6 +14,8 @@ _NUMBER_WORDS = {
 # RecipeNLG dropped the slash from many fractions.
 _LOST_SLASHES = {"12": 1 / 2, "13": 1 / 3, "14": 1 / 4, "18": 1 / 8, "23": 2 / 3, "34": 3 / 4}
 _NEVER_A_DOZEN_OF = frozenset({"cup", "teaspoon", "tablespoon", "tsp", "tbsp", "lb", "pound"})
+_WEIGHS_A_DOZEN = re.compile(r"\b(?:whole turkey|turkey(?:,|$| \()|whole ham|brisket)")
+_CONTAINERS = frozenset({"can", "package", "jar", "bottle", "envelope", "bar", "square"})
 
 
 def _any_of(options: "dict[str, float] | dict[str, str]") -> str:
@@ -29,9 +31,11 @@ _RANGE = rf"({NUMBER})(?: ?(?:-|to|or|- to) ?({NUMBER}))?"
 _UNIT = rf"(fl\.? ?oz|fluid[ -]ounces?|{_any_of(UNIT_BY_NAME)})(?![\w']|-bone|-grain)\.?"
 _ADJECTIVES = (
     r"(?:(?:small|medium|large|big|sm|med|lg|heaping|heaped|level|scant|generous|rounded|good|thin"
-    r"|thick|packed|whole|full|us)\.? )*"
+    r"|thick|packed|whole|full|us)\.? ){0,3}"
 )
 
+# Only its case tells a tablespoon from a teaspoon, so this applies before folding.
+CAPITAL_T = re.compile(r"(?<=[\d ])T\.?(?= )")
 _HEDGE = re.compile(r"(?:about|approx\.?|approximately|around|roughly|scant|generous|up to|~) ?")
 _COUNT = re.compile(
     rf"(?:{_RANGE}|an?\b(?=\s))(?! ?%)( ?(?:dozen|doz)\b\.?)?(?: ?x\b| ?x(?=\d))? ?"
@@ -43,7 +47,7 @@ _SIZE = re.compile(
     rf"{_ADJECTIVES}(?:\((?:about |approx\.? )?{_RANGE}[ -]*{_UNIT}[^()]{{0,25}}\)"
     rf"|{_RANGE}[ -]*{_UNIT}(?: ?/ ?{NUMBER} ?{_UNIT})?) ?"
 )
-_MEASURE = re.compile(rf"-?{_ADJECTIVES}{_UNIT}(?:\(s\))? ?")
+_MEASURE = re.compile(rf"-?({_ADJECTIVES}){_UNIT}(?:\(s\))? ?")
 _SAME_AGAIN = re.compile(
     rf"(?:/ ?{_RANGE} ?{_UNIT}(?: {NUMBER} ?oz)?"
     rf"|\((?:about |approx\.? )?{_RANGE}[ -]*{_UNIT}[^()]{{0,25}}\)|\(\)) ?"
@@ -65,6 +69,8 @@ class Quantity(NamedTuple):
     each: Amount | None = None
     # The whole amount again in another unit: the 680 g of "1 1/2 lb (680 g)".
     equals: Amount | None = None
+    # What else stands between the number and the food: "heaping", "9-inch".
+    size: str = ""
 
     @property
     def total(self) -> Amount:
@@ -107,51 +113,59 @@ def read_quantity(text: str, at: int = 0) -> tuple[Quantity | None, int]:
     start = at
     if hedge := _HEDGE.match(text, at):
         at = hedge.end()
-    low: float | None = None
-    most = each = equals = None
-    if count := _LOST_MIXED.match(text, at):
-        low = int(count[1]) + _LOST_SLASHES[count[2]]
-    elif count := _COUNT.match(text, at):
-        dozens = 12 if count[3] else 1
-        low = dozens * (number(count[1]) if count[1] else 1)
-        most = dozens * number(count[2]) if count[2] else None
-    if count:
-        at = count.end()
-    if size := _SIZE.match(text, at):
-        each, at = _measured(size), size.end()
-        low = low or 1
+    low, most, is_article, at = _read_count(text, at)
+    each, size = None, ""
+    if sized := _SIZE.match(text, at):
+        each, at, low = _measured(sized), sized.end(), low or 1
+        if each and each.unit == "inch":
+            each, size = None, sized[0].strip()
+    quantity = Quantity(Amount(1 if low is None else low), most, each, None, size)
 
-    unit = None
     measure = _MEASURE.match(text, at)
     # With no number, "pinch of salt" is an amount, but "c" or "bar" alone is not.
-    if measure and (count or size or (len(measure[1]) > 2 and measure.end() < len(text))):
-        unit, at = _unit(measure[1]), measure.end()
-        low = 1 if low is None else low
-        if measure[1] in _NEVER_A_DOZEN_OF and "turkey" not in text and "ham" not in text.split():
-            low = lost_fraction(low) or low
-            most = most and (lost_fraction(most) or most)
-        if again := _SAME_AGAIN.match(text, at):
-            equals, at = _measured(again), again.end()
-        if (plus := _PLUS.match(text, at)) and (
-            extra := Amount(number(plus[1]), _unit(plus[2])).to(unit)
-        ):
-            low, at = low + extra.quantity, plus.end()
-        if not UNITS[unit].pint:
-            each, equals = each or equals, None
-            # "400 g can of beans" is one can.
-        elif not each and (holder := _MEASURE.match(text, at)):
-            if _unit(holder[1]) in ("can", "package", "jar", "bottle"):
-                each, low, most, equals = Amount(low, unit), 1, None, None
-                unit, at = _unit(holder[1]), holder.end()
-    if low is None or (count and not count[1] and not (unit or each or count[3])):
+    if measure and (low is not None or (len(measure[2]) > 2 and measure.end() < len(text))):
+        quantity, at = _read_measure(quantity, measure)
+    elif low is None or (is_article and not sized):
         return None, start
-    if each and each.unit == "inch":
-        each = None
-    if most is not None and most <= low:
-        most = None
-    if of := _OF.match(text, at):
-        at = of.end()
-    return Quantity(Amount(low, unit), most, each, equals), at
+    if quantity.most is not None and quantity.most <= quantity.amount.quantity:
+        quantity = quantity._replace(most=None)
+    of = _OF.match(text, at)
+    return quantity, of.end() if of else at
+
+
+def _read_count(text: str, at: int) -> tuple[float | None, float | None, bool, int]:
+    """Both ends of a range, whether it is only "a", and where it ends."""
+    if mixed := _LOST_MIXED.match(text, at):
+        return int(mixed[1]) + _LOST_SLASHES[mixed[2]], None, False, mixed.end()
+    count = _COUNT.match(text, at)
+    if not count:
+        return None, None, False, at
+    dozens = 12 if count[3] else 1
+    low = dozens * (number(count[1]) if count[1] else 1)
+    most = dozens * number(count[2]) if count[2] else None
+    return low, most, not (count[1] or count[3]), count.end()
+
+
+def _read_measure(counted: Quantity, measure: re.Match[str]) -> tuple[Quantity, int]:
+    text, at, unit = measure.string, measure.end(), _unit(measure[2])
+    low, most, each, equals = counted.amount.quantity, counted.most, counted.each, None
+    if measure[2] in _NEVER_A_DOZEN_OF and not _WEIGHS_A_DOZEN.search(text):
+        low = lost_fraction(low) or low
+        most = most and (lost_fraction(most) or most)
+    if (plus := _PLUS.match(text, at)) and (
+        extra := Amount(number(plus[1]), _unit(plus[2])).to(unit)
+    ):
+        low, at = low + extra.quantity, plus.end()
+    if again := _SAME_AGAIN.match(text, at):
+        equals, at = _measured(again), again.end()
+        if "each" in again[0] or (unit in _CONTAINERS and "total" not in again[0]):
+            each, equals = each or equals, None
+    holder = _MEASURE.match(text, at) if UNITS[unit].pint and not each else None
+    if holder and _unit(holder[2]) in _CONTAINERS and not holder[2].endswith("s"):
+        # "400 g can of beans" is one can.
+        return Quantity(Amount(1, _unit(holder[2])), each=Amount(low, unit)), holder.end()
+    size = f"{counted.size} {measure[1]}".strip()
+    return Quantity(Amount(low, unit), most, each, equals, size), at
 
 
 def with_weight_in_remark(quantity: Quantity, rest: str) -> Quantity:

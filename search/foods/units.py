@@ -96,12 +96,18 @@ class Amount(msgspec.Struct, frozen=True, array_like=True):
     def tidy(self) -> "Amount":
         return self.in_system("metric" if self.unit in METRIC else "us")
 
+    @property
+    def number(self) -> str:
+        return _decimal(self.quantity) if self.unit in METRIC else _fraction(self.quantity)
+
+    @property
+    def unit_name(self) -> str:
+        if self.unit and self.quantity > 1.06 and self.unit not in _SYMBOLS:
+            return plural(self.unit)
+        return self.unit or ""
+
     def __str__(self) -> str:
-        number = _decimal(self.quantity) if self.unit in METRIC else _fraction(self.quantity)
-        if self.unit is None:
-            return number
-        several = self.quantity > 1.06 and self.unit not in _SYMBOLS
-        return f"{number} {plural(self.unit) if several else self.unit}"
+        return f"{self.number} {self.unit_name}".rstrip()
 
 
 def _decimal(quantity: float) -> str:

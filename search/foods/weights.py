@@ -6,6 +6,19 @@ from search.foods.units import UNITS, Amount
 
 _CUP_BY_ROLE = {"seasoning": 100, "vegetable": 130, "fruit": 150, "nut": 130, "starch": 120}
 _CUP_OTHERWISE = 225
+_COUNTED_AS = ("fillet", "slice", "clove", "stalk", "sheet", "cube", "ear", "stick", "leaf", "head")
+_LIQUIDS = frozenset(
+    {"oil", "milk", "buttermilk", "cream", "half", "juice", "vinegar", "sauce", "syrup", "water"}
+    | {"dressing", "vinaigrette", "extract", "kefir", "creamer", "passata", "soup", "nectar"}
+)
+_SPOONED = ("sour cream", "ice cream", "whipped cream", "clotted cream")
+
+
+def is_poured(food: Food) -> bool:
+    """Whether a metric cook measures it in millilitres."""
+    if food.name.endswith((*_SPOONED, "powder", "mix", "cube", "granules")):
+        return False
+    return food.role in ("liquid", "drink") or food.name.rpartition(" ")[2] in _LIQUIDS
 
 
 def nutrients_of(lexicon: Lexicon, food: Food, state: State = None) -> Nutrients | None:
@@ -26,19 +39,7 @@ def grams_of(lexicon: Lexicon, food: Food, amount: Amount, state: State = None) 
         return cups.quantity * (cup or _CUP_BY_ROLE.get(food.role, _CUP_OTHERWISE))
     portions: dict[str, float] = {str(unit): grams for unit, grams in (entry.units or {}).items()}
     if amount.unit in (None, "piece"):
-        usual = (
-            "fillet",
-            "slice",
-            "clove",
-            "stalk",
-            "sheet",
-            "cube",
-            "ear",
-            "stick",
-            "leaf",
-            "head",
-        )
-        one = entry.piece or next((portions[unit] for unit in usual if unit in portions), None)
+        one = entry.piece or next((portions[u] for u in _COUNTED_AS if u in portions), None)
     else:
         one = portions.get(amount.unit)
         if one is None and amount.unit in ("envelope", "package"):
