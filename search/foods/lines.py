@@ -1,27 +1,42 @@
 """An ingredient line: its quantity, its foods, and whether it is an ingredient at all."""
 
+import html
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from search.foods import vocabulary
 from search.foods.lexicon import Food
 from search.foods.matcher import Matcher
 from search.foods.phrases import Phrase, PhraseReader
-from search.foods.quantities import Quantity, lost_fraction, read_quantity, with_weight_in_remark
-from search.foods.text import fold, singular
-from search.foods.units import Amount
-
-_BULLET = re.compile(r"^(?:[-*•·▢□◦>]+ ?|\d{1,2}[.)] (?=\D|\d+ ))")
-_CAPITAL_T = re.compile(r"(?<=[\d ])T\.?(?= )")
-_LABEL = re.compile(r"([a-z][a-z ()'/&-]{2,40}): ?(?=\S)")
-_NOT_FOOD_LABEL = re.compile(r"equipment|tools?\b|^notes?$|^info|^tips?$|you(?:'ll| will) need")
-_FOR_THE = re.compile(r"(?:for|to make) (?:the )?[a-z '&-]+$")
-_FOOTNOTE = re.compile(r"\*+ ?(?:available|sold|can be|found|see|look for)\b|^[\W_]*$")
-_PART_OF = re.compile(
-    r"(?:(?:the|finely|freshly|fresh|grated|squeezed|strained) )*(juice|zest|rind|peel)"
-    r"(?: (?:and|&) (?:(?:finely|grated) )*(?:juice|zest|rind|peel))? (?:of|from) "
+from search.foods.quantities import (
+    CAPITAL_T,
+    CONTAINERS,
+    Quantity,
+    lost_fraction,
+    read_quantity,
+    with_weight_in_remark,
 )
-_TRAILING_QUANTITY = re.compile(r"(?:[-:,] ?| )(?=\d)")
+from search.foods.text import fold, singular
+from search.foods.units import UNIT_BY_NAME, UNITS, Amount
+
+# A longer line is prose, and is left not understood.
+LONGEST_LINE = 600
+
+_MARKUP = re.compile(r"</?[a-z][^<>]*>")
+_BULLET = re.compile(r"(?:[-*•·▢□◦>]+ ?|\d{1,2}[.)] (?=\D|\d+ ))")
+_LABEL = re.compile(r"([a-z][a-z ()'/&-]{2,40}):\** ?(?=\S)")
+_NOT_FOOD_LABEL = re.compile(r"equipment|tools?\b|^(?:\w+'s )?notes?$|^info|^tips?$|^glassware")
+_FOR_THE = re.compile(r"(?:for|to make) (?:the )?[a-z '&-]+$")
+_FOOTNOTE = re.compile(r"\*+ ?[^\d].*\b(?:available|sold|found|look for)\b|\*+ ?(?:available|see|if)\b|available (?:at|in|from) |[\W_]*$")
+_PART_OF = re.compile(
+    r"(?:(?:the|finely|freshly|fresh|grated|squeezed|strained|pared) ){0,4}(juice|zest|rind|peel)"
+    r"(?: (?:and|&) (?:(?:finely|grated) ){0,2}(?:juice|zest|rind|peel))? (?:of|from) "
+)
+_TRAILING_QUANTITY = re.compile(r"(?:[-:,] ?| \(?)(?=\d)")
+_TELLING_UNITS = frozenset({"can", "stick", "cube", "sheet"})
+# Nobody measures equipment in these.
+_FOOD_UNITS = frozenset({"tsp", "tbsp", "g", "kg", "lb", "ml", "pinch", "dash", "handful", "can"})
 
 
 class Line(NamedTuple):
@@ -46,78 +61,125 @@ class Line(NamedTuple):
 class LineReader:
     def __init__(self, matcher: Matcher) -> None:
         self._phrase = lru_cache(100_000)(PhraseReader(matcher).read)
-        self.read = lru_cache(100_000)(self._read)
+        self._short_line = lru_cache(100_000)(self._read)
+
+    def read(self, text: str) -> Line:
+        return self._short_line(text) if len(text) <= LONGEST_LINE else Line(text)
 
     def read_all(self, texts: list[str]) -> list[Line]:
         """A recipe's lines. Those under "Garnish:" or "Optional:" are optional."""
-        lines = []
+        lines = [self.read(text) for text in texts]
         in_optional_section = False
-        for text in texts:
-            line = self.read(text)
+        for at, line in enumerate(lines):
+            if not line.quantity and _heads_a_section(line, lines[at + 1 : at + 2]):
+                line = lines[at] = _heading(line.text, line.phrase)
             if line.is_heading:
                 in_optional_section = line.optional
-            lines.append(line._replace(optional=True) if in_optional_section else line)
+            elif in_optional_section:
+                lines[at] = line._replace(optional=True)
         return lines
 
     def _read(self, text: str) -> Line:
-        folded = " ".join(fold(_CAPITAL_T.sub(" tbsp", text) if "T" in text else text).split())
-        if _FOOTNOTE.match(folded):
+        folded = html.unescape(_MARKUP.sub(" ", text) if "<" in text else text)
+        folded = " ".join(fold(CAPITAL_T.sub(" tbsp", folded) if "T" in text else folded).split())
+        if not folded[:1].isdigit() and _FOOTNOTE.match(folded):
             return Line(text, is_ingredient=False)
-        folded = _BULLET.sub("", folded)
-        optional = False
-        if ":" in folded and (label := _LABEL.match(folded)):
-            about = self._phrase(label[1])
-            if _NOT_FOOD_LABEL.search(label[1]):
-                return Line(text, is_ingredient=False)
-            if not about.needs or self._phrase(folded[label.end() :]).needs:
-                optional, folded = about.optional, folded[label.end() :]
+        if bullet := _BULLET.match(folded):
+            folded = folded[bullet.end() :]
+        label = _LABEL.match(folded) if ":" in folded else None
+        if not label:
+            return self._unlabelled(text, folded)
+        if _NOT_FOOD_LABEL.search(label[1]):
+            return Line(text, is_ingredient=False)
+        about, line = self._phrase(label[1], None), self._unlabelled(text, folded[label.end() :])
+        if about.needs and not line.food:
+            return self._unlabelled(text, folded)  # "Flour: 200 g"
+        if line.is_ingredient and about.needs and not _is_a_section(label[1]):
+            named = (*(food for need in about.needs for food in need), *about.traces)
+            line = line._replace(phrase=line.phrase._replace(traces=line.phrase.traces + named))
+        return line._replace(optional=line.optional or about.optional)
 
+    def _unlabelled(self, text: str, folded: str) -> Line:
         part = _PART_OF.match(folded)
         quantity, at = read_quantity(folded, part.end() if part else 0)
-        rest = folded[at:]
-        phrase = self._phrase(rest, bool(quantity and quantity.amount.unit == "can"))
-        if quantity and at and (not phrase.needs or self._starts_a_name(folded, rest, phrase)):
-            # The number or unit was part of the name: "7 up", "4 cloves", "five-spice powder".
-            whole = self._phrase(folded.lstrip("0123456789/.- ") if not phrase.needs else folded)
-            if whole.needs:
-                phrase, quantity = whole, Quantity(Amount(quantity.amount.quantity))
-        if not quantity and self._is_heading(text, folded, phrase):
-            return Line(text, None, phrase, False, True, phrase.optional)
-        if phrase.is_equipment:
+        unit = quantity and quantity.amount.unit
+        phrase = self._phrase(folded[at:], unit if unit in _TELLING_UNITS else None)
+        if not quantity:
+            if _is_heading(text, folded, phrase):
+                return _heading(text, phrase)
+            quantity = _trailing_quantity(folded)
+        else:
+            quantity, phrase = self._with_whole_name(folded, at, quantity, phrase)
+            quantity = _mend_lost_slash(with_weight_in_remark(quantity, folded[at:]), phrase)
+        if phrase.is_equipment and unit not in _FOOD_UNITS:
             return Line(text, is_ingredient=False)
+        if part and phrase.needs:
+            phrase = self._part_of(phrase, part[1])
+        return Line(text, quantity, phrase, True, False, phrase.optional)
 
-        if quantity:
-            quantity = _mend_lost_slash(with_weight_in_remark(quantity, rest), phrase)
-            if part and phrase.needs:
-                phrase = self._part_of(phrase, part[1])
-        elif trailing := _TRAILING_QUANTITY.search(folded):
-            found, end = read_quantity(folded, trailing.end())
-            quantity = found if end == len(folded) else None
-        return Line(text, quantity, phrase, optional=optional or phrase.optional)
-
-    def _starts_a_name(self, folded: str, rest: str, phrase: Phrase) -> bool:
-        if folded[0].isdigit() and not folded.startswith(("5 spice", "5-spice", "7 up", "7-up")):
-            return False
-        name = self._phrase(folded).name
-        return len(name) > len(phrase.name) and name.split()[0] not in rest and name[0] == folded[0]
+    def _with_whole_name(
+        self, folded: str, at: int, quantity: Quantity, phrase: Phrase
+    ) -> tuple[Quantity, Phrase]:
+        """Gives back a number or unit that is part of the name: "7 up", "4 cloves"."""
+        unit = quantity.amount.unit
+        is_measured = unit and (UNITS[unit].pint or unit in CONTAINERS)
+        if is_measured and phrase.needs:
+            return quantity, phrase
+        if unit:
+            before = folded[:at].removesuffix("of ").rstrip()
+            start = before.rfind(" ") + 1
+            word, count = before[start:], quantity._replace(amount=Amount(quantity.amount.quantity))
+            if word not in UNIT_BY_NAME:
+                return quantity, phrase
+            whole = self._phrase(folded[start:], None)
+            is_longer = whole.name.startswith(word) and whole.needs != phrase.needs
+            if is_longer or (whole.is_equipment and not phrase.unknown_words):
+                return count, whole
+        elif not phrase.needs or folded.startswith(("5 spice", "5-spice")) or folded[0].isalpha():
+            whole = self._phrase(folded, None)
+            if whole.name and folded.replace("-", " ").startswith(whole.name):
+                return Quantity(Amount(1)), whole
+        return quantity, phrase
 
     def _part_of(self, phrase: Phrase, part: str) -> Phrase:
         """ "Juice of 1 lemon" counts lemons, but bottled juice will do as well."""
         fruit = phrase.needs[0][0]
-        extracted = self._phrase(f"{fruit.name} {part}")
+        extracted = self._phrase(f"{fruit.name} {part}", None)
         if not extracted.needs or fruit not in extracted.needs[0][0].holds:
             return phrase
         either = tuple(dict.fromkeys((*phrase.needs[0], *extracted.needs[0])))
         return phrase._replace(needs=(either, *phrase.needs[1:]))
 
-    @staticmethod
-    def _is_heading(text: str, folded: str, phrase: Phrase) -> bool:
-        if folded.endswith(":") or _FOR_THE.match(folded):
-            return True
-        if phrase.needs or len(folded) > 40:
-            return False
-        is_decorated = text.lstrip().startswith(("#", "==", "--", "**", "["))
-        return is_decorated or (not phrase.unknown_words and not phrase.is_equipment)
+
+def _heading(text: str, phrase: Phrase) -> Line:
+    return Line(text, None, phrase, False, True, phrase.optional)
+
+
+def _is_a_section(label: str) -> bool:
+    return label.startswith("for ") or label.rpartition(" ")[2] in vocabulary.HEADINGS
+
+
+def _is_heading(text: str, folded: str, phrase: Phrase) -> bool:
+    if folded.rstrip("*").endswith(":") or _FOR_THE.match(folded):
+        return True
+    if phrase.needs or phrase.is_equipment or len(folded) > 40:
+        return False
+    is_decorated = text.lstrip().startswith(("#", "==", "--", "**", "["))
+    return is_decorated or not phrase.unknown_words
+
+
+def _heads_a_section(line: Line, following: list[Line]) -> bool:
+    is_a_title = line.text.strip(" *#=-[]()").lower() in vocabulary.HEADINGS
+    return is_a_title and bool(following and following[0].quantity)
+
+
+def _trailing_quantity(folded: str) -> Quantity | None:
+    """The amount in "flour - 200 g"."""
+    if trailing := _TRAILING_QUANTITY.search(folded):
+        found, end = read_quantity(folded, trailing.end())
+        if folded[end:] in ("", ")"):
+            return found
+    return None
 
 
 def _mend_lost_slash(quantity: Quantity, phrase: Phrase) -> Quantity:

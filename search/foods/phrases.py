@@ -1,13 +1,14 @@
 """The part of an ingredient line after its quantity: which foods it asks for."""
 
 import re
-from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from search.foods import vocabulary
 from search.foods.lexicon import Food
 from search.foods.matcher import Matcher, Mention
-from search.foods.text import WORD
+from search.foods.parts import Part, group, split
+from search.foods.text import WORD, singular, words
 from search.foods.units import UNIT_BY_NAME
 
 _TOKEN = re.compile(rf"{WORD}|[,;:()\[\]/+*]")
@@ -16,13 +17,23 @@ _OPTIONAL = re.compile(
     r"|garnish(?:es|ing)?|(?:to|for) (?:serve|serving|decorate|decoration|decorating)"
     r"|accompaniments?)\b"
 )
+_MAY_BE_OPTIONAL = frozenset(
+    {"optional", "optionally", "opt", "if", "garnish", "garnishes", "garnishing", "to", "for"}
+    | {"accompaniment", "accompaniments"}
+)
 # "1 cup parsley, plus more to garnish" is not optional.
 _EXTRA = re.compile(r"\b(?:plus|and (?:more|extra|some)|reserv\w+|(?:a few|some) for|with)\b|\+")
 _COOKED = frozenset({"cooked", "canned", "tinned", "leftover", "boiled", "steamed", "precooked"})
 _DRIED = frozenset({"dried", "dry", "uncooked", "raw"})
 _SAME_AS = {"tinned": "canned", "can": "canned", "cans": "canned", "dry": "dried"}
 _SAYS_KIND = frozenset({"canned", "dried", "ground", "smoked"})
-_JOINERS = {"or": "or", "/": "or", "and": "and", "&": "and", "+": "and", ",": ",", ";": ","}
+_HARMLESS = vocabulary.PLAIN_WORDS | set(UNIT_BY_NAME) | set(vocabulary.IMPLIED)
+_BRAND_STARTS = frozenset(brand[0] for brand in vocabulary.BRANDS)
+_LONGEST_BRAND = max(map(len, vocabulary.BRANDS))
+_FREE_FROM_WORDS = frozenset(said.split()[-1] for said in vocabulary.FREE_FROM)
+_ADDS = frozenset({"with", "plus", "in"})
+# Words in a remark that tell how, not what.
+_MANNER = ("ed", "ly", "ing", "en", "wise", "able", "ful")
 
 State = Literal["cooked", "dried"] | None
 
@@ -40,231 +51,295 @@ class Phrase(NamedTuple):
     name: str = ""
 
 
-@dataclass(slots=True)
-class _Part:
-    """A run of words between joiners."""
-
-    joiner: str
-    is_remark: bool
-    start: int
-    end: int
-    mentions: list[Mention]
-    food: Food | None = None
-
-
 def tokenize(folded: str) -> list[str]:
     return _TOKEN.findall(folded.replace("'", "").replace("&", " and "))
 
 
-def is_named_only(tokens: list[str], mention: Mention) -> bool:
+def is_named_only(tokens: list[str], start: int, end: int) -> bool:
     """Whether the words around a food say that it is not used: "not butter", "nut-free"."""
+    if start and tokens[start - 1] in vocabulary.NOT_AN_INGREDIENT_AFTER:
+        return True
     return (
-        mention.start > 0 and tokens[mention.start - 1] in vocabulary.NOT_AN_INGREDIENT_AFTER
-    ) or (mention.end < len(tokens) and tokens[mention.end] in vocabulary.NOT_AN_INGREDIENT_BEFORE)
+        end < len(tokens)
+        and tokens[end] in vocabulary.NOT_AN_INGREDIENT_BEFORE
+        and tokens[end + 1 : end + 2] not in (["range"], ["of"], ["from"])
+    )
 
 
 def head_of(tokens: list[str], run: list[Mention]) -> Mention:
     """Which of several names in a row is the food: the last, unless it only classes another."""
     head = run[-1]
     for before in reversed(run[:-1]):
-        adjacent = before.end == head.start
-        only_a_form = head.end - head.start == 1 and tokens[head.start] in vocabulary.FORMS
-        is_chili = tokens[head.start].startswith("pepper") and "chili" in before.food.name
-        if before.food.is_a(head.food) or (adjacent and (only_a_form or is_chili)):
-            head = before
-        elif adjacent and head.end - head.start == 1 and head.food.entry.broad:
+        word = tokens[head.start] if head.end - head.start == 1 else ""
+        is_chili = word.startswith("pepper") and "chili" in before.food.name
+        is_a_class = word in vocabulary.FORMS or is_chili or _classes(head.food, before.food, word)
+        if before.food.is_a(head.food) or (before.end == head.start and is_a_class):
             head = before
     return head
+
+
+def _classes(family: Food, food: Food, word: str) -> bool:
+    """ "Pecan nuts" are pecans, but "kiwi juice" is no kiwi."""
+    return bool(word and family.entry.broad) and family.role == food.role
+
+
+@cache
+def own_words(food: Food) -> frozenset[str]:
+    """The words in the names of a food and of what it is a kind of."""
+    kinds = [food, *(above for above in food.ancestors if not above.entry.broad)]
+    names = " ".join(name for kind in kinds for name in (kind.name, *kind.entry.names))
+    return frozenset(map(singular, words(names)))
 
 
 class PhraseReader:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
+        self._lexicon = matcher.lexicon
         self._names = matcher.lexicon.names
         self._implied = {
             word: [matcher.lexicon[name] for name in names]
             for word, names in vocabulary.IMPLIED.items()
         }
 
-    def read(self, folded: str, canned: bool = False) -> Phrase:
+    def read(self, folded: str, unit: str | None = None) -> Phrase:
+        """The unit can change the food: a can of tomatoes, a stick of cinnamon."""
         tokens = tokenize(folded)
-        every_mention = self._matcher.find(tokens)
-        mentions = [mention for mention in every_mention if not is_named_only(tokens, mention)]
-        named = {at for mention in every_mention for at in range(mention.start, mention.end)}
-        parts = _split(tokens, mentions)
+        mentions, named = self._mentions(tokens)
+        parts = split(tokens, mentions, named)
         body = [part for part in parts if not part.is_remark]
         if _is_equipment(tokens, body, named):
             return Phrase(is_equipment=True)
         if not any(part.mentions for part in body):
             # "Toppings, such as olives": the remark is all there is.
             body += [part for part in parts if part.mentions][:1]
-
-        said = {_SAME_AS.get(token, token) for token in tokens}
-        kind_words = [] if "fresh" in said else sorted(said & _SAYS_KIND)
-        for part in body:
-            self._choose(tokens, part, ["canned"] * canned + kind_words * (len(body) == 1))
-        traces = [mention.food for mention in mentions if not _is_a_form(tokens, mention, parts)]
-        for at in range(len(body) - 2, -1, -1):
-            if replaced := self._share_head(tokens, body[at], body[at + 1 :]):
-                traces = [food for food in traces if food is not replaced]
-        needs = _group(body)
-        for at, token in enumerate(tokens):
-            if token in self._implied and at not in named:
-                traces += self._implied[token]
-
-        wanted = [food for need in needs for food in need]
-        optional = _OPTIONAL.search(folded)
         first = next((part for part in body if part.mentions), None)
-        head = head_of(tokens, first.mentions) if first else None
+        head = first and head_of(tokens, first.mentions)
+
+        said = set(tokens)
+        unmeant = self._choose_foods(tokens, body, named, unit)
+        needs = group(body)
+        wanted = [food for need in needs for food in need]
+        traces = [
+            mention.food
+            for part in parts
+            for mention in part.mentions
+            if mention not in unmeant and not _is_a_piece(tokens, mention, part, mentions[0])
+        ]
+        if not said.isdisjoint(self._implied):
+            traces += self._implied_by(tokens, named, wanted)
+        optional = not said.isdisjoint(_MAY_BE_OPTIONAL) and _OPTIONAL.search(folded)
+        is_cooked = unit == "can" or not said.isdisjoint(_COOKED)
         return Phrase(
-            needs=needs,
-            traces=tuple(dict.fromkeys(t for t in traces if not any(f.is_a(t) for f in wanted))),
-            unknown_words=_unknown_words(tokens, parts, body, named),
-            optional=bool(optional and not _EXTRA.search(folded, 0, optional.start())),
-            state="dried" if said & _DRIED else "cooked" if canned or said & _COOKED else None,
-            name=" ".join(tokens[head.start : head.end]) if head else "",
+            needs,
+            tuple(dict.fromkeys(t for t in traces if not any(_covers(f, t) for f in wanted))),
+            _unknown_words(tokens, parts, named, wanted),
+            bool(optional and not _EXTRA.search(folded, 0, optional.start())),
+            "dried" if not said.isdisjoint(_DRIED) else "cooked" if is_cooked else None,
+            False,
+            " ".join(tokens[head.start : head.end]) if head else "",
         )
 
-    def _choose(self, tokens: list[str], part: _Part, kind_words: list[str]) -> None:
-        """Sets the part's food, joining words that stand apart: "ground lean beef"."""
-        if not part.mentions:
-            return
-        head = head_of(tokens, part.mentions)
-        part.food = head.food
+    def _mentions(self, tokens: list[str]) -> tuple[list[Mention], set[int]]:
+        """The foods used, and the positions of all names, brands and unused foods among them."""
+        found = self._matcher.find(tokens)
+        named = {at for start, end, _ in found for at in range(start, end)}
+        if not _BRAND_STARTS.isdisjoint(tokens):
+            for start, end in _brands(tokens):
+                named.update(range(start, end))
+                # "Honey Maid" has no honey in it.
+                found = [
+                    m
+                    for m in found
+                    if not (start <= m.start and m.end <= end and m.end - m.start < end - start)
+                ]
+        return [m for m in found if not is_named_only(tokens, m.start, m.end)], named
+
+    def _choose_foods(
+        self, tokens: list[str], body: list[Part], named: set[int], unit: str | None
+    ) -> set[Mention]:
+        """Sets each part's food. Returns the names that turned out to be part of another's."""
+        unmeant = set()
+        with_food = [part for part in body if part.mentions]
+        kind_words = ["canned"] if unit == "can" else []
+        if len(with_food) == 1 and "fresh" not in tokens:
+            # "Thyme, dried"; but "pepper, or ground chile" says nothing of the pepper.
+            own = tokens[: tokens.index("or")] if "or" in tokens else tokens
+            kind_words += [word for token in own if (word := _SAME_AS.get(token, token)) in _SAYS_KIND]
+        for part in with_food:
+            head = head_of(tokens, part.mentions)
+            part.food = self._joined(tokens, part, head, kind_words, named) or head.food
+            if unit in ("stick", "cube", "sheet") and part.food is head.food:
+                part.food = self._names.get((*tokens[head.start : head.end], unit), head.food)
+            if not _FREE_FROM_WORDS.isdisjoint(tokens):
+                part.food = self._free_from(tokens[part.start : head.start], part.food)
+            if part.food is not head.food:
+                unmeant.add(head)
+        for at in range(len(body) - 1):
+            unmeant.update(self._share_head(tokens, body[at], body[at + 1 :]))
+            unmeant.update(self._share_modifier(tokens, body[at], body[at + 1]))
+        return unmeant
+
+    def _joined(
+        self, tokens: list[str], part: Part, head: Mention, kind_words: list[str], named: set[int]
+    ) -> Food | None:
+        """A longer name whose words stand apart: "ground lean beef", "taco spice mix"."""
         name = tuple(tokens[head.start : head.end])
+        for at in range(head.end, part.end):
+            if tokens[at] in vocabulary.PRODUCTS:
+                for start, end, _ in reversed(part.mentions):
+                    if longer := self._names.get((*tokens[start:end], tokens[at])):
+                        named.add(at)
+                        return longer
         before = [_SAME_AS.get(word, word) for word in reversed(tokens[part.start : head.start])]
         for word in before + kind_words:
-            if longer := self._names.get((word, *name)):
-                if longer is not head.food:
-                    part.food = longer
-                    part.mentions = [*part.mentions, head._replace(food=longer)]
-                    return
-            elif word in _SAYS_KIND and (
-                longer := self._matcher.lexicon.find(f"{word} {head.food.name}")
-            ):
-                part.food = longer
-                return
+            longer = self._names.get((word, *name))
+            if not longer and word in _SAYS_KIND:
+                longer = self._lexicon.find(f"{word} {head.food.name}")
+            # "Ground" or "baby" makes another food only of the same stuff.
+            if longer and longer is not head.food and not head.food.is_a(longer):
+                return longer
+        return None
 
-    def _share_head(self, tokens: list[str], part: _Part, later: list[_Part]) -> Food | None:
-        """Reads "chicken or beef stock" as two stocks. Returns the food that it no longer means."""
+    def _free_from(self, before: list[str], food: Food) -> Food:
+        """The lexicon's stand-in for "vegan cheddar" or "gluten-free penne", if it has one."""
+        said = " ".join(before)
+        prefixes = [p for key, ps in vocabulary.FREE_FROM.items() if key in said for p in ps]
+        kinds = [food, *(above for above in food.ancestors if not above.entry.broad)]
+        found = (self._lexicon.find(f"{p} {kind.name}") for kind in kinds for p in prefixes)
+        return next(filter(None, found), food)
+
+    def _share_head(self, tokens: list[str], part: Part, later: list[Part]) -> list[Mention]:
+        """Reads "chicken or beef stock" as two stocks. Returns the names it no longer means."""
         if later[0].joiner == "," and not any(other.joiner == "or" for other in later):
-            return None
+            return []
         donor = next((other for other in later if other.joiner != "," and other.mentions), None)
-        if not donor or not donor.food or part.start == part.end:
-            return None
-        was = part.food
-        if was and was.role == donor.food.role and was.role in ("fat", "sweet"):
-            return None  # "butter or olive oil" asks for no butter oil
-        head = donor.mentions[-1]
-        if head.end - donor.start < 2 or (was and donor.joiner == "and"):
-            return None
+        if not donor or not donor.food or donor.is_aside:
+            return []
+        was, head = part.food, donor.mentions[-1]
+        if was and (donor.joiner == "and" or _stands_alone(was, donor.food)):
+            return []
+        if tokens[donor.start].isdigit():
+            return []
         for start in range(max(part.start, part.end - 3), part.end):
             for cut in range(max(head.start, donor.start + 1), head.end):
                 if food := self._names.get((*tokens[start : part.end], *tokens[cut : head.end])):
                     part.food = food
-                    return was
-        return None
+                    return [mention for mention in part.mentions if mention.start >= start]
+        return []
+
+    def _share_modifier(self, tokens: list[str], part: Part, after: Part) -> list[Mention]:
+        """Reads "chicken breast or thighs" as two cuts of chicken."""
+        if not part.mentions or after.joiner not in ("or", "and") or after.end - after.start > 2:
+            return []
+        last = tokens[after.end - 1]
+        is_a_cut = last in vocabulary.FORMS or last in vocabulary.PARTS
+        if after.food and not is_a_cut and last not in ("broth", "stock", "bouillon"):
+            return []
+        start, end, _ = part.mentions[-1]
+        for cut in range(end - 1, start, -1):
+            if food := self._names.get((*tokens[start:cut], *tokens[after.start : after.end])):
+                after.food = food
+                return after.mentions
+        return []
+
+    def _implied_by(self, tokens: list[str], named: set[int], wanted: list[Food]) -> list[Food]:
+        return [
+            food
+            for at, token in enumerate(tokens)
+            if token in self._implied
+            and at not in named
+            and not is_named_only(tokens, at, at + 1)
+            and not any(token in own_words(food) for food in wanted)
+            for food in self._implied[token]
+        ]
 
 
-def _split(tokens: list[str], mentions: list[Mention]) -> list[_Part]:
-    starts = {mention.start: mention for mention in mentions}
-    parts = [_Part("", False, 0, 0, [])]
-    depth = at = 0
-    in_remark = has_food = False
-    while at < len(tokens):
-        token, part = tokens[at], parts[-1]
-        if mention := starts.get(at):
-            part.mentions.append(mention)
-            has_food = has_food or not part.is_remark
-            at = part.end = mention.end
-            continue
-        at += 1
-        if token in "([":
-            depth += 1
-            parts.append(_Part("", True, at, at, []))
-        elif token in ")]":
-            depth = max(depth - 1, 0)
-            parts.append(_Part("", in_remark or depth > 0 or has_food, at, at, []))
-        elif token in _JOINERS:
-            is_empty = part.start == part.end
-            # "(or margarine)" offers an alternative; "cored and sliced" does not.
-            offers = token == "or" and is_empty and has_food and not in_remark
-            is_remark = (in_remark or depth > 0) and not offers
-            parts.append(_Part(_JOINERS[token], is_remark, at, at, []))
-        elif token in ":*" or (token in vocabulary.REMARK_OPENERS and has_food):
-            in_remark = in_remark or (has_food and depth == 0)
-            parts.append(_Part("", has_food or depth > 0, at, at, []))
-        else:
-            part.end = at
-    parts = [part for part in parts if part.start < part.end]
-
-    # Once the food is named, a comma opens a remark unless a bare list of foods goes on.
-    has_food = closed = False
-    for part in parts:
-        if has_food and not part.is_remark:
-            is_food = bool(part.mentions) and part.mentions[-1].end == part.end
-            opens_with_food = bool(part.mentions) and part.mentions[0].start <= part.start + 1
-            if part.joiner == "," and not (is_food and opens_with_food):
-                closed = True
-            part.is_remark = closed and not (part.joiner == "or" and part.mentions)
-        has_food = has_food or (bool(part.mentions) and not part.is_remark)
-    return parts
+def _brands(tokens: list[str]) -> list[tuple[int, int]]:
+    return [
+        (start, end)
+        for start, token in enumerate(tokens)
+        if token in _BRAND_STARTS
+        for end in range(start + 1, min(start + _LONGEST_BRAND, len(tokens)) + 1)
+        if tuple(tokens[start:end]) in vocabulary.BRANDS
+    ]
 
 
-def _is_a_form(tokens: list[str], mention: Mention, parts: list[_Part]) -> bool:
-    """Whether a name is only part of another food: "tuna steak", "chile, seeds removed"."""
-    if mention.end - mention.start > 1:
+def _stands_alone(food: Food, other: Food) -> bool:
+    """ "Butter or olive oil" asks for no butter oil."""
+    return food.role == other.role and food.role in ("fat", "sweet", "dairy", "liquid")
+
+
+def _covers(food: Food, trace: Food) -> bool:
+    """Whether naming the trace beside the food only classes it: "pecan nuts"."""
+    return food is trace or (trace in food.ancestors and (trace.entry.broad or trace.tags <= food.tags))
+
+
+def _is_a_piece(tokens: list[str], mention: Mention, part: Part, first: Mention) -> bool:
+    """Whether a name is only a piece of another food: "tuna steak", "chile, seeds removed"."""
+    if mention.end - mention.start > 1 or part.food is mention.food:
         return False
-    part = next(part for part in parts if mention in part.mentions)
     word = tokens[mention.start]
-    follows_a_food = any(other.end <= mention.start for p in parts for other in p.mentions)
-    if part.is_remark and follows_a_food:
-        return word in vocabulary.FORMS or word in vocabulary.PARTS
-    return word in vocabulary.FORMS and len(part.mentions) > 1 and part.food is not mention.food
-
-
-def _is_equipment(tokens: list[str], body: list[_Part], named: set[int]) -> bool:
-    if not body or any(part.mentions and part.mentions[-1].end == part.end for part in body):
+    if part.is_remark and mention is not first and word in vocabulary.PARTS:
+        return True
+    if word not in vocabulary.FORMS:
         return False
-    return any(
-        tokens[at] in vocabulary.EQUIPMENT and at not in named
-        for part in body
-        for at in range(part.mentions[-1].end if part.mentions else part.start, part.end)
-    ) and not any(
-        part.mentions and tokens[part.end - 1] not in vocabulary.EQUIPMENT for part in body
-    )
+    is_a_cut_of_it = part.is_remark and first.food.role == "protein" and word != "meat"
+    is_not_meat = "meat" not in mention.food.tags
+    follows = any(other.end == mention.start for other in part.mentions)
+    return follows or is_a_cut_of_it or (part.is_remark and is_not_meat)
 
 
-def _group(body: list[_Part]) -> tuple[tuple[Food, ...], ...]:
-    needs: list[list[Food]] = []
-    joiner = ""
-    for at, part in enumerate(body):
-        joiner = part.joiner if joiner in ("", ",") else joiner
-        if not part.food:
-            joiner = joiner if needs else ""
-            continue
-        if joiner == ",":
-            joiner = next((other.joiner for other in body[at:] if other.joiner != ","), "and")
-        if needs and (joiner != "and" or needs[-1][-1].is_a(part.food)):
-            needs[-1].append(part.food)
-        else:
-            needs.append([part.food])
-        joiner = ""
-    return tuple(tuple(dict.fromkeys(need)) for need in needs)
+def _is_equipment(tokens: list[str], body: list[Part], named: set[int]) -> bool:
+    """Whether it names a utensil and, before that, nothing that could be a food."""
+    if vocabulary.EQUIPMENT.isdisjoint(tokens) or any(part.mentions for part in body):
+        return False
+    for at in (at for part in body for at in range(part.start, part.end)):
+        token = tokens[at]
+        if token in vocabulary.EQUIPMENT and token not in UNIT_BY_NAME:
+            return True
+        if token.isalpha() and at not in named and token not in _HARMLESS:
+            if token not in vocabulary.PRODUCTS:
+                return False
+    return bool(body) and body[0].end > 1 and tokens[body[0].end - 1] in vocabulary.EQUIPMENT
 
 
 def _unknown_words(
-    tokens: list[str], parts: list[_Part], body: list[_Part], named: set[int]
+    tokens: list[str], parts: list[Part], named: set[int], wanted: list[Food]
 ) -> tuple[str, ...]:
-    """Words that may name a food: in the phrase itself, or added to it by "with"."""
-    added = [part for part in parts if part.start and tokens[part.start - 1] == "with"]
-    return tuple(
-        token
-        for part in body + added
-        for at in range(part.start, part.end)
-        if at not in named
-        and (token := tokens[at]) not in vocabulary.PLAIN_WORDS
-        and token not in UNIT_BY_NAME
-        and token not in vocabulary.IMPLIED
-        and token.isalpha()
-    )
+    """Words that may name a food: in the phrase itself, or added to it by a remark."""
+    unknown = []
+    for part in parts:
+        for at in range(part.start, part.end):
+            token = tokens[at]
+            if token in _HARMLESS or at in named or not token.isalpha():
+                continue
+            if part.is_remark and not _may_add(tokens, part, at):
+                continue
+            if token in vocabulary.PRODUCTS:
+                describes = part.mentions and at < part.mentions[-1].start
+                if describes or any(_is_already(food, token) for food in wanted):
+                    continue
+            elif token in vocabulary.AFTER_A_FOOD and (at - 1 in named or part.is_remark):
+                continue
+            unknown.append(token)
+    return tuple(unknown)
+
+
+def _is_already(food: Food, product: str) -> bool:
+    """Whether a word such as "sauce" only repeats what the food is: "sumac powder"."""
+    if food.role in ("seasoning", "baking") and product == "powder":
+        return True
+    is_a_blend = food.role == "seasoning" and len(food.entry.made_from) > 1
+    if is_a_blend and product in ("blend", "seasoning", "mix", "rub"):
+        return True
+    return singular(product) in own_words(food)
+
+
+def _may_add(tokens: list[str], part: Part, at: int) -> bool:
+    """Whether a word in a remark could be one more ingredient: "with ...", or next in a list."""
+    token = tokens[at]
+    if token in vocabulary.EQUIPMENT or token.endswith(_MANNER):
+        return False
+    if part.start and tokens[part.start - 1] in _ADDS:
+        return part.end - part.start <= 4 and tokens[part.start] not in ("a", "an", "the", "your")
+    return bool(part.joiner) and not part.is_aside and part.end - part.start == 1

@@ -15,7 +15,7 @@ _NUMBER_WORDS = {
 _LOST_SLASHES = {"12": 1 / 2, "13": 1 / 3, "14": 1 / 4, "18": 1 / 8, "23": 2 / 3, "34": 3 / 4}
 _NEVER_A_DOZEN_OF = frozenset({"cup", "teaspoon", "tablespoon", "tsp", "tbsp", "lb", "pound"})
 _WEIGHS_A_DOZEN = re.compile(r"\b(?:whole turkey|turkey(?:,|$| \()|whole ham|brisket)")
-_CONTAINERS = frozenset({"can", "package", "jar", "bottle", "envelope", "bar", "square"})
+CONTAINERS = frozenset({"can", "package", "jar", "bottle", "envelope", "bar", "square"})
 
 
 def _any_of(options: "dict[str, float] | dict[str, str]") -> str:
@@ -149,7 +149,7 @@ def _read_count(text: str, at: int) -> tuple[float | None, float | None, bool, i
 def _read_measure(counted: Quantity, measure: re.Match[str]) -> tuple[Quantity, int]:
     text, at, unit = measure.string, measure.end(), _unit(measure[2])
     low, most, each, equals = counted.amount.quantity, counted.most, counted.each, None
-    if measure[2] in _NEVER_A_DOZEN_OF and not _WEIGHS_A_DOZEN.search(text):
+    if measure[2] in _NEVER_A_DOZEN_OF and low > 11 and not _WEIGHS_A_DOZEN.search(text):
         low = lost_fraction(low) or low
         most = most and (lost_fraction(most) or most)
     if (plus := _PLUS.match(text, at)) and (
@@ -158,10 +158,10 @@ def _read_measure(counted: Quantity, measure: re.Match[str]) -> tuple[Quantity, 
         low, at = low + extra.quantity, plus.end()
     if again := _SAME_AGAIN.match(text, at):
         equals, at = _measured(again), again.end()
-        if "each" in again[0] or (unit in _CONTAINERS and "total" not in again[0]):
+        if "each" in again[0] or (unit in CONTAINERS and "total" not in again[0]):
             each, equals = each or equals, None
     holder = _MEASURE.match(text, at) if UNITS[unit].pint and not each else None
-    if holder and _unit(holder[2]) in _CONTAINERS and not holder[2].endswith("s"):
+    if holder and _unit(holder[2]) in CONTAINERS and not holder[2].endswith("s"):
         # "400 g can of beans" is one can.
         return Quantity(Amount(1, _unit(holder[2])), each=Amount(low, unit)), holder.end()
     size = f"{counted.size} {measure[1]}".strip()

@@ -1,10 +1,11 @@
 """An ingredient line for another number of servings, or in other units."""
 
+import html
 import re
 import unicodedata
 
 from search.foods.lexicon import Lexicon
-from search.foods.lines import Line
+from search.foods.lines import LONGEST_LINE, Line
 from search.foods.quantities import CAPITAL_T, Quantity, read_quantity
 from search.foods.text import fold, plural, singular
 from search.foods.units import METRIC, UNITS, Amount, System
@@ -15,15 +16,17 @@ _WORD_START = re.compile(r"(?<![\w/.,-])\w|(?<![\w.])\.\d")
 # A bare number in a remark counts the food only after one of these: "(about 2 lemons)".
 _BEFORE_A_COUNT = re.compile(r"(?:\(|\b(?:about|approx\.?|approximately|from|or|plus|and|of) )$")
 _NOT_A_COUNT = re.compile(r"%|°|-|/|\"|(?:deg|percent|proof|min|hour|day|cm|mm|in\b|[fx]\b|per\b)")
+_HEDGE = re.compile(r"(?:about|approx\S*|around|roughly|up to) ")
+_IN_FIGURES = re.compile(rf"(?:{_HEDGE.pattern})?\.?\d")
 _SIZE_OF_ONE = re.compile(r"(?:each|apiece|per|pieces?|portions?|chunks?)\b")
 _SMALLEST_WEIGHED_ML = 58
 
 
 def scaled_line(lexicon: Lexicon, line: Line, factor: float, system: System | None) -> str:
     """The line's own words with every amount multiplied; with no system, in its own units."""
-    if not line.is_ingredient or (factor == 1 and system is None):
+    if not line.is_ingredient or len(line.text) > LONGEST_LINE or (factor == 1 and not system):
         return line.text
-    text = _with_plain_numbers(line.text)
+    text = _with_plain_numbers(html.unescape(line.text))
     # Letter for letter, so that a position in one is a position in the other.
     folded = "".join(plain if len(plain := fold(letter)) == 1 else letter for letter in text)
     pieces: list[str] = []
@@ -44,9 +47,9 @@ def scaled_line(lexicon: Lexicon, line: Line, factor: float, system: System | No
             amount = _spell(lexicon, None, found, factor, system)
         else:
             continue
-        hedge = re.match(r"(?:about|approx\S*|around|roughly|up to) ", folded[start:end])
+        hedge = _HEDGE.match(folded, start)
         joint = " of " if folded.endswith(" of ", 0, end) else " " * folded.endswith(" ", 0, end)
-        pieces += [text[done : start + (hedge.end() if hedge else 0)], amount, joint]
+        pieces += [text[done : hedge.end() if hedge else start], amount, joint]
         done = end
     return "".join([*pieces, text[done:]]) if pieces else line.text
 
@@ -70,7 +73,7 @@ def _as_written(main: Quantity, found: Quantity) -> Quantity:
 
 def _is_scaled_in_remark(folded: str, start: int, end: int, found: Quantity) -> bool:
     unit = found.amount.unit
-    if not any(letter.isdigit() for letter in folded[start:end]) or unit == "inch":
+    if not _IN_FIGURES.match(folded, start) or unit == "inch":
         return False
     if _SIZE_OF_ONE.match(folded, end) or folded.endswith(("each ", "into "), 0, start):
         return False
@@ -106,7 +109,7 @@ def _spell(
     if system:
         each = each and each.in_system(system)
         if amount.grams is None and amount.millilitres is None:
-            equals = equals and equals.in_system(system)
+            equals = equals and _converted(lexicon, line, equals, None, system)
         else:
             shown, equals = _converted(lexicon, line, amount, equals, system), None
     upper = shown.times(quantity.most / (quantity.amount.quantity or 1)) if quantity.most else shown

@@ -42,7 +42,7 @@ class StepReader:
         found: dict[Food, None] = {}
         for mention, is_modifier in self._mentions(tokens):
             food = mention.food
-            if food in is_listed or food in found or is_named_only(tokens, mention):
+            if food in is_listed or food in found or is_named_only(tokens, mention.start, mention.end):
                 continue
             word = tokens[mention.end - 1]
             is_one_word = mention.end - mention.start == 1

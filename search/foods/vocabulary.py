@@ -1,8 +1,9 @@
-"""The words around foods in recipes, from data/words.toml and data/plain_words.txt."""
+"""The words around foods in recipes, from words.toml, plain_words.txt and brands.txt in data/."""
 
 import tomllib
 
 from search.foods.entries import DATA
+from search.foods.text import words
 
 _WORDS = tomllib.loads((DATA / "words.toml").read_text(encoding="utf-8"))
 
@@ -11,8 +12,16 @@ def _listed(name: str) -> frozenset[str]:
     return frozenset(_WORDS[name].split())
 
 
+def _lines(file: str) -> list[str]:
+    text = (DATA / file).read_text(encoding="utf-8")
+    return [line.partition("#")[0] for line in text.splitlines()]
+
+
 EQUIPMENT = _listed("equipment")
 FORMS = _listed("forms")
+PRODUCTS = _listed("products")
+AFTER_A_FOOD = _listed("after_a_food")
+HEADINGS = _listed("headings")
 PARTS = _listed("parts")
 REMARK_OPENERS = _listed("remark_openers")
 NOT_AN_INGREDIENT_AFTER = _listed("not_an_ingredient_after")
@@ -22,9 +31,6 @@ SERVED_BESIDE = _listed("served_beside")
 VERBS = _listed("verbs")
 IMPLIED: dict[str, list[str]] = _WORDS["implied"]
 AMBIGUOUS: dict[str, list[str]] = _WORDS["ambiguous"]
-
-PLAIN_WORDS = frozenset(
-    word
-    for line in (DATA / "plain_words.txt").read_text(encoding="utf-8").splitlines()
-    for word in line.partition("#")[0].split()
-)
+FREE_FROM: dict[str, list[str]] = _WORDS["free_from"]
+PLAIN_WORDS = frozenset(word for line in _lines("plain_words.txt") for word in line.split())
+BRANDS = frozenset(words(name) for line in _lines("brands.txt") for name in line.split(",")) - {()}
