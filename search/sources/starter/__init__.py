@@ -3,6 +3,7 @@
 import hashlib
 import tomllib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ def _files() -> list[Path]:
     return sorted(Path(__file__).parent.glob("*.toml"))
 
 
+@cache
 def version() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in _files())).hexdigest()[:16]
 

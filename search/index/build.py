@@ -1,0 +1,85 @@
+"""Derives a source's searchable form from its stored recipes, on all cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from search.foods.coverage import Reach
+from search.foods.lexicon import Lexicon
+from search.index.columns import Chunk, Deriver
+from search.index.identity import Ids
+from search.index.segment import assemble, save_arrays
+from search.index.shelf import Shelf
+from search.index.titles import TitleWriter
+from search.labels.profile import Analyst
+
+TITLES = "titles"
+_BLOCKS_PER_CHUNK = 128
+# Starting a worker takes about as long as this many chunks.
+_CHUNKS_WORTH_A_WORKER = 2
+# Each holds its own lexicon and caches, so this bounds a build's memory.
+_MOST_WORKERS = 8
+
+
+def derive(
+    shelf: Path,
+    ids: Ids,
+    folder: Path,
+    analyst: Analyst,
+    own_foods: Path,
+    advance: Callable[[int], object],
+) -> None:
+    titles = TitleWriter(folder / TITLES)
+    chunks = []
+    for chunk in _chunks(shelf, analyst, own_foods):
+        titles.add(chunk.texts)
+        chunks.append(chunk._replace(texts=[]))
+        advance(len(chunk.rows))
+    titles.close()
+    save_arrays(folder, assemble(chunks, ids, Reach(analyst.lexicon)))
+
+
+def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Iterator[Chunk]:
+    shelf = Shelf(folder)
+    blocks = range(shelf.block_count)
+    parts = [blocks[at : at + _BLOCKS_PER_CHUNK] for at in blocks[::_BLOCKS_PER_CHUNK]]
+    workers = min(os.cpu_count() or 1, len(parts) // _CHUNKS_WORTH_A_WORKER, _MOST_WORKERS)
+    if workers < 2:
+        deriver = Deriver(analyst)
+        yield from (deriver.chunk(shelf.read(part)) for part in parts)
+        return
+    # Forking a process that has threads, as a running bot does, can deadlock.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield from pool.map(partial(_work, folder, own_foods, analyst.lexicon.version), parts)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """Leaves Ctrl-C to the parent, and ends with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+@cache
+def _worker_deriver(own_foods: Path, lexicon_version: str) -> Deriver:
+    lexicon = Lexicon.load(own_foods)
+    if lexicon.version != lexicon_version:
+        raise OSError(f"{own_foods.name} changed during the build; run the command again")
+    return Deriver(Analyst(lexicon))
+
+
+def _work(shelf: Path, own_foods: Path, lexicon_version: str, blocks: range) -> Chunk:
+    return _worker_deriver(own_foods, lexicon_version).chunk(Shelf(shelf).read(blocks))

@@ -1,0 +1,49 @@
+"""Recipe ids that survive a rebuild, a reordered corpus and, where the source allows, an edit."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from search.recipe import Recipe
+
+Ids = NDArray[np.uint64]
+
+_ID = re.compile(r"[0-9a-f]{16}")
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")
+
+
+def show_id(number: int) -> str:
+    return f"{number:016x}"
+
+
+def parse_id(text: str) -> int | None:
+    return int(text, 16) if _ID.fullmatch(text) else None
+
+
+def text_hash(text: str) -> int:
+    return xxh3_64_intdigest(text.encode())
+
+
+def content_id(recipe: Recipe) -> int:
+    return text_hash("\n".join([recipe.title, *recipe.ingredients, "", *recipe.directions]))
+
+
+def claimed_id(recipe: Recipe, source: str) -> int:
+    """The id that its own key or address gives it; 0 if it has neither."""
+    if recipe.key and (exported := parse_id(recipe.key)):
+        return exported
+    if recipe.key and len(recipe.key) >= 12:
+        return text_hash(recipe.key)
+    if recipe.url:
+        return text_hash(_SCHEME.sub("", recipe.url).rstrip("/"))
+    # Every file has a recipe number 1.
+    return text_hash(f"{source}:{recipe.key}") if recipe.key else 0
+
+
+def settle_ids(claimed: Ids, content: Ids, taken: Ids) -> Ids:
+    """A claim holds if no other recipe makes it, here or in another source."""
+    _, inverse, counts = np.unique(claimed, return_inverse=True, return_counts=True)
+    holds = (claimed != 0) & (counts[inverse] == 1) & ~np.isin(claimed, taken)
+    return np.where(holds, claimed, content)

@@ -1,0 +1,155 @@
+"""One source's recipes in searchable form. Immutable, and memory-mapped when on disk."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.foods.coverage import Match, Reach
+from search.index.columns import ENDS_NEED, FOOD_MASK, GRADES, LABELS, OPTIONAL, Chunk, staple_flags
+from search.index.identity import Ids
+from search.index.kernel import BLOCK_ROWS
+from search.index.rowsets import Rows, RowSets
+from search.recipe import Recipe
+
+Arrays = dict[str, NDArray[Any]]
+
+# Bounds the memory that one sparse product takes.
+_CELLS_PER_PRODUCT = 30_000_000
+
+
+class Recipes(Protocol):
+    def __getitem__(self, position: int, /) -> Recipe: ...
+    def __iter__(self) -> Iterator[Recipe]: ...
+
+
+class TextSearch(Protocol):
+    def by_title(self, query: str, limit: int) -> list[int]:
+        """Positions of recipes, best first."""
+
+    def naming(self, food: str) -> list[int]:
+        """Positions of recipes whose title or unresolved lines name an unknown food."""
+
+
+@dataclass(eq=False)
+class Segment:
+    name: str
+    recipes: Recipes
+    text: TextSearch
+    arrays: Arrays
+
+    def __post_init__(self) -> None:
+        arrays = self.arrays
+        for array in arrays.values():
+            # Compiled code is specialised on this, and mapped arrays are read-only.
+            array.flags.writeable = False
+        self.rows, self.entries = arrays["rows"], arrays["entries"]
+        # By pantry food, the rows that it serves; the same with swaps; the rows that hold it at all.
+        self.serves, self.may_serve, self.holding, self.labelled = (
+            RowSets(*(arrays[f"{family}.{part}"] for part in RowSets._fields))
+            for family in ("serves", "may_serve", "holding", "labelled")
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def recipe(self, row: int) -> Recipe:
+        return self.recipes[int(self.rows[row]["position"])]
+
+    def rows_at(self, positions: list[int]) -> Rows:
+        rows: Rows = self.arrays["row_by_position"][np.array(positions, np.intp)]
+        return rows
+
+    def row_of(self, recipe_id: int) -> int | None:
+        ids = self.arrays["sorted_ids"]
+        at = ids.searchsorted(np.uint64(recipe_id))
+        return int(self.arrays["row_by_id"][at]) if at < len(ids) and ids[at] == recipe_id else None
+
+
+def save_arrays(folder: Path, arrays: Iterable[tuple[str, NDArray[Any]]]) -> None:
+    for name, array in arrays:
+        np.save(folder / f"{name}.npy", array)
+
+
+def map_arrays(folder: Path) -> Arrays:
+    paths = [path for path in folder.iterdir() if path.suffix == ".npy"]
+    return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths}
+
+
+def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A segment's arrays, one at a time so that they need not all be in memory."""
+    rows = np.concatenate([chunk.rows for chunk in chunks], dtype=chunks[0].rows.dtype)
+    entries = np.concatenate([chunk.entries for chunk in chunks])
+    counts = rows["entry_count"].astype(np.int64)
+    rows["id"], rows["position"] = ids, np.arange(len(rows))
+    rows["first_entry"] = np.cumsum(counts) - counts
+    # Ids are hashes, so equals are in a fair order that does not depend on the file's.
+    rows = rows[np.lexsort((rows["id"], rows["grade"], rows["size"]))]
+    row_by_position = np.argsort(rows["position"]).astype(np.uint32)
+    row_by_id = np.argsort(rows["id"]).astype(np.uint32)
+    block_grades = np.zeros((-(-len(rows) // BLOCK_ROWS), GRADES), np.bool_)
+    block_grades[np.arange(len(rows)) // BLOCK_ROWS, rows["grade"]] = True
+    yield from {
+        "rows": rows,
+        "entries": entries,
+        "row_by_position": row_by_position,
+        "row_by_id": row_by_id,
+        "sorted_ids": rows["id"][row_by_id],
+        "block_grades": block_grades,
+        "total_foods": np.array([rows["food_count"].sum(dtype=np.int64)]),
+    }.items()
+    for column in ("size", "grade", "minutes", "calories"):
+        yield column, np.ascontiguousarray(rows[column])
+
+    foods = reach.lexicon.foods
+    shape = (len(foods) + 1, len(rows))
+    entry_rows, entry_foods = np.repeat(row_by_position, counts), entries & FOOD_MASK
+    yield "recipes_with", _matrix(entry_foods, entry_rows, shape).getnnz(axis=1).astype(np.int64)
+
+    # A need that a staple can meet, or an optional one, is no reason to offer a recipe.
+    need = np.cumsum((entries & ENDS_NEED) > 0, dtype=np.int32) - ((entries & ENDS_NEED) > 0)
+    is_free = np.zeros(len(entries) + 1, np.bool_)
+    is_free[need[staple_flags(reach)[entry_foods] | ((entries & OPTIONAL) > 0)]] = True
+    counted = ~is_free[need]
+    needed = _matrix(entry_foods[counted], entry_rows[counted], shape)
+    for family, least in (("serves", Match.KIND), ("may_serve", Match.SWAP)):
+        reached = [numbers[matches >= least] for numbers, matches in map(reach.of, foods)]
+        yield from _named(family, RowSets.build(_unions(reached, needed), len(rows)))
+
+    mention_counts = np.concatenate([chunk.mention_counts for chunk in chunks])
+    mentions = np.concatenate([chunk.mentions for chunk in chunks])
+    mentioned = _matrix(mentions, np.repeat(row_by_position, mention_counts), shape)
+    holders: list[list[int]] = [[] for _ in foods]
+    for food in foods:
+        for held in food.holds:
+            holders[held.number].append(food.number)
+    holding = _unions([np.array(numbers) for numbers in holders], mentioned)
+    yield from _named("holding", RowSets.build(holding, len(rows)))
+
+    labels = np.ascontiguousarray(rows["labels"])
+    labelled = (np.flatnonzero(labels >> np.uint64(bit) & np.uint64(1)) for bit in LABELS.values())
+    yield from _named("labelled", RowSets.build(labelled, len(rows)))
+
+
+def _named(family: str, sets: RowSets) -> Iterator[tuple[str, NDArray[Any]]]:
+    return ((f"{family}.{part}", array) for part, array in sets._asdict().items())
+
+
+def _matrix(down: NDArray[Any], across: NDArray[Any], shape: tuple[int, int]) -> Any:
+    from scipy.sparse import csr_matrix  # noqa: PLC0415 - only a build needs it, and it is slow
+
+    return csr_matrix((np.ones(len(down), np.bool_), (down, across)), shape)
+
+
+def _unions(groups: list[NDArray[np.intp]], rows_by_food: Any) -> Iterator[NDArray[np.int32]]:
+    """For each group of foods, the rows that have any of them."""
+    food_count, row_count = rows_by_food.shape
+    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    members = _matrix(owners, np.concatenate(groups), (len(groups), food_count))
+    step = max(_CELLS_PER_PRODUCT // row_count, 1)
+    for start in range(0, len(groups), step):
+        product = members[start : start + step] @ rows_by_food
+        yield from np.split(product.indices, product.indptr[1:-1])
