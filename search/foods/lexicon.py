@@ -178,7 +178,7 @@ def _extend(written: list[Written], own: Iterator[Written]) -> None:
         spelling: item
         for item in written
         for name in (item.name, *item.entry.names)
-        for spelling in _spellings(words(name))
+        for spelling in spellings(words(name))
     }
     for item in own:
         if existing := owners.get(words(item.name)):
@@ -191,7 +191,7 @@ def _extend(written: list[Written], own: Iterator[Written]) -> None:
                 raise LexiconError(f"{item.file}: {name!r} is already a name of [{other.name}]")
 
 
-def _spellings(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def spellings(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     if not name:
         return
     yield name
@@ -204,7 +204,11 @@ def _spellings(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 
 def _name_table(foods: list[Food]) -> dict[tuple[str, ...], Food]:
-    written = {words(name): food for food in foods for name in (*food.entry.names, food.name)}
-    inflected = {form: food for name, food in written.items() for form in _spellings(name)}
+    names = [(name, words(name), food) for food in foods for name in (*food.entry.names, food.name)]
+    written = {key: food for _, key, food in names}
+    # "Lay's" is no plural of "lay".
+    inflected = {
+        form: food for name, key, food in names if name[-2:] != "'s" for form in spellings(key)
+    }
     written.pop((), None)
     return inflected | written

@@ -15,7 +15,7 @@ from search.foods.quantities import (
     Quantity,
     lost_fraction,
     read_quantity,
-    with_weight_in_remark,
+    with_remarks,
 )
 from search.foods.text import fold, singular
 from search.foods.units import UNIT_BY_NAME, UNITS, Amount
@@ -24,16 +24,25 @@ from search.foods.units import UNIT_BY_NAME, UNITS, Amount
 LONGEST_LINE = 600
 
 _MARKUP = re.compile(r"</?[a-z][^<>]*>")
-_BULLET = re.compile(r"(?:[-*•·▢□◦>]+ ?|\d{1,2}[.)] (?=\D|\d+ ))")
-_LABEL = re.compile(r"([a-z][a-z ()'/&-]{2,40}):\** ?(?=\S)")
-_NOT_FOOD_LABEL = re.compile(r"equipment|tools?\b|^(?:\w+'s )?notes?$|^info|^tips?$|^glassware")
+BULLET = re.compile(r"(?:[-*•·▢□◦>]+ ?|\d{1,2}[.)] (?=\D|\d+ ))")
+_LABEL = re.compile(r"([a-z][a-z '/&-]{2,40}(?:\([a-z ]+\))?):\** ?(?=\S)")
+_NOT_FOOD_LABEL = re.compile(r"equipment|tools?\b|^(?:\w+'s )?notes?$|info$|^tips?$|^glassware")
 _FOR_THE = re.compile(r"(?:for|to make) (?:the )?[a-z '&-]+$")
-_FOOTNOTE = re.compile(r"\*+ ?[^\d].*\b(?:available|sold|found|look for)\b|\*+ ?(?:available|see|if)\b|available (?:at|in|from) |[\W_]*$")
+_FOOTNOTE = re.compile(
+    r"\*+ ?[^\d].*\b(?:available|sold|found|look for)\b"
+    r"|\*+ ?(?:available|see|if)\b|available (?:at|in|from) |[\W_]*$"
+)
 _PART_OF = re.compile(
     r"(?:(?:the|finely|freshly|fresh|grated|squeezed|strained|pared) ){0,4}(juice|zest|rind|peel)"
     r"(?: (?:and|&) (?:(?:finely|grated) ){0,2}(?:juice|zest|rind|peel))? (?:of|from) "
 )
 _TRAILING_QUANTITY = re.compile(r"(?:[-:,] ?| \(?)(?=\d)")
+_BY_MEASURE = frozenset({*vocabulary.BY_THE_TEASPOON, *vocabulary.BY_THE_CUP})
+_FRESH = re.compile(r"fresh|chopped|minced|grated|diced|sliced|lea[fv]|peeled|root")
+_SPICE = re.compile(r"ground|grind|cracked|taste|salt|coarse|turn|twist|shake")
+_NOT_EATEN = re.compile(
+    r"(?:wood|hickory|mesquite|oak|smoke|smoking) (?:chips|chunks|logs|pellets)|pie weights"
+)
 _TELLING_UNITS = frozenset({"can", "stick", "cube", "sheet"})
 # Nobody measures equipment in these.
 _FOOD_UNITS = frozenset({"tsp", "tbsp", "g", "kg", "lb", "ml", "pinch", "dash", "handful", "can"})
@@ -60,6 +69,7 @@ class Line(NamedTuple):
 
 class LineReader:
     def __init__(self, matcher: Matcher) -> None:
+        self._lexicon = matcher.lexicon
         self._phrase = lru_cache(100_000)(PhraseReader(matcher).read)
         self._short_line = lru_cache(100_000)(self._read)
 
@@ -84,7 +94,7 @@ class LineReader:
         folded = " ".join(fold(CAPITAL_T.sub(" tbsp", folded) if "T" in text else folded).split())
         if not folded[:1].isdigit() and _FOOTNOTE.match(folded):
             return Line(text, is_ingredient=False)
-        if bullet := _BULLET.match(folded):
+        if bullet := BULLET.match(folded):
             folded = folded[bullet.end() :]
         label = _LABEL.match(folded) if ":" in folded else None
         if not label:
@@ -110,9 +120,13 @@ class LineReader:
             quantity = _trailing_quantity(folded)
         else:
             quantity, phrase = self._with_whole_name(folded, at, quantity, phrase)
-            quantity = _mend_lost_slash(with_weight_in_remark(quantity, folded[at:]), phrase)
-        if phrase.is_equipment and unit not in _FOOD_UNITS:
+            quantity = _mend_lost_slash(with_remarks(quantity, folded[at:]), phrase)
+        if (phrase.is_equipment and unit not in _FOOD_UNITS) or _NOT_EATEN.search(
+            folded, 0, at + 30
+        ):
             return Line(text, is_ingredient=False)
+        if quantity and (phrase.name in _BY_MEASURE):
+            phrase = self._as_measured(phrase, quantity, folded)
         if part and phrase.needs:
             phrase = self._part_of(phrase, part[1])
         return Line(text, quantity, phrase, True, False, phrase.optional)
@@ -137,9 +151,23 @@ class LineReader:
                 return count, whole
         elif not phrase.needs or folded.startswith(("5 spice", "5-spice")) or folded[0].isalpha():
             whole = self._phrase(folded, None)
-            if whole.name and folded.replace("-", " ").startswith(whole.name):
+            if len(whole.name) > at and folded.replace("-", " ").startswith(whole.name):
                 return Quantity(Amount(1)), whole
         return quantity, phrase
+
+    def _as_measured(self, phrase: Phrase, quantity: Quantity, folded: str) -> Phrase:
+        """ "1 tsp red pepper" is a spice, and "1 pepper" a vegetable."""
+        unit = quantity.amount.unit
+        if unit in ("tsp", "pinch", "dash"):
+            name = not _FRESH.search(folded) and vocabulary.BY_THE_TEASPOON.get(phrase.name)
+        else:
+            is_bulky = unit in (None, "cup", "can", "bottle", "l", "lb", "fl oz")
+            name = is_bulky and not _SPICE.search(folded) and vocabulary.BY_THE_CUP.get(phrase.name)
+        if not name or phrase.needs[0][0] is not self._lexicon.find(phrase.name):
+            return phrase
+        return phrase._replace(
+            needs=((self._lexicon[name], *phrase.needs[0][1:]), *phrase.needs[1:])
+        )
 
     def _part_of(self, phrase: Phrase, part: str) -> Phrase:
         """ "Juice of 1 lemon" counts lemons, but bottled juice will do as well."""

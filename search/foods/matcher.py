@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from search.foods.lexicon import Food, Lexicon
 
+
 class Mention(NamedTuple):
     start: int
     end: int
@@ -22,7 +23,7 @@ class Matcher:
         self.lexicon = lexicon
         self._vocab = spacy.blank("en").vocab
         # Only spellings are compared, so shapes and stop-word flags would be wasted work.
-        self._vocab.lex_attr_getters = {}
+        self._vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         self.words = {word: word for name in lexicon.names for word in name}
         hashes = {word: self._vocab[word].orth for word in self.words}
         self._phrases = PhraseMatcher(self._vocab)

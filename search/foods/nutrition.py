@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from search.foods.lexicon import Lexicon
+from search.foods.lexicon import Food, Lexicon
 from search.foods.lines import Line
+from search.foods.text import singular
+from search.foods.units import Amount
 from search.foods.weights import grams_of, nutrients_of
 
 _FOR_FRYING = re.compile(r"\bfr(?:y|ying)\b", re.I)
-_SMALL = re.compile(r"\b(?:small|sm|baby|mini)\b", re.I)
+_SMALL = re.compile(r"\b(?:small|sm|mini)\b", re.I)
 _LARGE = re.compile(r"\b(?:large|lg|big|jumbo)\b", re.I)
 _ON_THE_BONE = re.compile(
     r"bone-in|bone in|\b(?:whole|ribs?|wings?|drumsticks?|legs?|shanks?|hocks?|fryer|in shells?)\b",
@@ -22,9 +24,11 @@ _IN_SHELL = frozenset({"mussels", "clams", "oysters", "lobster", "crab legs"})
 _ABSORBED = 0.1
 _DEEP_FRYING_GRAMS = 200
 _EDIBLE_ON_THE_BONE = 0.68
+_RENDERED = 0.5
 _DRAINED = 0.65
 # Beyond this share of lines that matter and cannot be weighed, an estimate would mislead.
 _MOST_UNKNOWN = 0.2
+_MAIN_GRAMS = 100
 _TRIFLING_ROLES = frozenset({"seasoning", "baking", "liquid", "condiment"})
 
 
@@ -55,6 +59,11 @@ class Scales:
         if not food or not line.quantity:
             return None
         amount, state = line.quantity.total, line.phrase.state
+        if not state and line.quantity.amount.unit == "lb" and food.name.endswith("beans"):
+            state = "dried"  # by the pound, beans that come both ways are dry
+        counts = line.quantity.counts
+        if counts and not amount.unit and not _is_one_portion(food, counts):
+            amount = Amount(amount.quantity, counts)
         grams = grams_of(self._lexicon, food, amount, state)
         if grams is None:
             return None
@@ -72,10 +81,25 @@ class Scales:
             for line, portion in zip(lines, portions, strict=True)
             if not portion and not line.optional and _matters(line)
         ]
-        lacks_a_main = any(line.food and line.food.role == "protein" for line in unknown)
-        if not known or lacks_a_main or len(unknown) > _MOST_UNKNOWN * len(lines):
+        if (
+            not known
+            or any(map(_may_be_main, unknown))
+            or len(unknown) > _MOST_UNKNOWN * len(lines)
+        ):
             return None
         return Nutrition(*map(sum, list(zip(*known, strict=True))[1:]))
+
+
+def _is_one_portion(food: Food, unit: str) -> bool:
+    """Whether the food is named after the portion, as a cinnamon stick is."""
+    return singular(food.name).endswith(unit) and bool(food.entry.piece)
+
+
+def _may_be_main(line: Line) -> bool:
+    if line.food:
+        return line.food.role == "protein"
+    amount = line.quantity and line.quantity.total
+    return bool(amount and (amount.grams or amount.millilitres or 0) > _MAIN_GRAMS)
 
 
 def _matters(line: Line) -> bool:
@@ -92,6 +116,8 @@ def _eaten_share(line: Line, grams: float) -> float:
         is_a_bath = grams > 3 * _DEEP_FRYING_GRAMS
         if is_a_bath or (grams > _DEEP_FRYING_GRAMS and _FOR_FRYING.search(line.text)):
             return _ABSORBED
+    if food.name == "bacon":
+        return _RENDERED
     if total.unit is None and food.entry.aisle == "produce":
         return 0.65 if _SMALL.search(line.text) else 1.35 if _LARGE.search(line.text) else 1
     if total.grams is not None and not _SHELLED.search(line.text):

@@ -53,6 +53,7 @@ def split(tokens: list[str], mentions: list[Mention], named: set[int]) -> list[P
         elif joiner:
             # "(or margarine)" offers an alternative; "cored and sliced" does not.
             offers = token == "or" and part.start == part.end and has_food and not in_remark
+            offers = offers and (not depth or tokens[at - 1] in "([" or not parts[-2].is_remark)
             is_remark = (in_remark or (depth > 0 and part.is_remark)) and not offers
         else:
             in_remark = in_remark or (has_food and depth == 0)

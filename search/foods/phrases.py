@@ -31,6 +31,8 @@ _HARMLESS = vocabulary.PLAIN_WORDS | set(UNIT_BY_NAME) | set(vocabulary.IMPLIED)
 _BRAND_STARTS = frozenset(brand[0] for brand in vocabulary.BRANDS)
 _LONGEST_BRAND = max(map(len, vocabulary.BRANDS))
 _FREE_FROM_WORDS = frozenset(said.split()[-1] for said in vocabulary.FREE_FROM)
+# After these the word before describes the food: "eggs free range", "beef shaped into balls".
+_GOES_ON = frozenset({"range", "of", "from", "into", "fried", "seared", "roasted", "toasted"})
 _ADDS = frozenset({"with", "plus", "in"})
 # Words in a remark that tell how, not what.
 _MANNER = ("ed", "ly", "ing", "en", "wise", "able", "ful")
@@ -59,11 +61,14 @@ def is_named_only(tokens: list[str], start: int, end: int) -> bool:
     """Whether the words around a food say that it is not used: "not butter", "nut-free"."""
     if start and tokens[start - 1] in vocabulary.NOT_AN_INGREDIENT_AFTER:
         return True
-    return (
-        end < len(tokens)
-        and tokens[end] in vocabulary.NOT_AN_INGREDIENT_BEFORE
-        and tokens[end + 1 : end + 2] not in (["range"], ["of"], ["from"])
-    )
+    if end >= len(tokens):
+        return False
+    last, after = tokens[end - 1], tokens[end]
+    if last == "1":
+        return after.isdigit() or after == "/" or after in UNIT_BY_NAME  # "a 1/4-oz" is no A1 sauce
+    if after in vocabulary.NOT_AN_INGREDIENT_BEFORE:
+        return _GOES_ON.isdisjoint(tokens[end + 1 : end + 2])
+    return (last, singular(after)) in vocabulary.UTENSILS
 
 
 def head_of(tokens: list[str], run: list[Mention]) -> Mention:
@@ -81,6 +86,11 @@ def head_of(tokens: list[str], run: list[Mention]) -> Mention:
 def _classes(family: Food, food: Food, word: str) -> bool:
     """ "Pecan nuts" are pecans, but "kiwi juice" is no kiwi."""
     return bool(word and family.entry.broad) and family.role == food.role
+
+
+@cache
+def _name_of(food: Food) -> tuple[str, ...]:
+    return words(food.name)
 
 
 @cache
@@ -113,14 +123,14 @@ class PhraseReader:
             # "Toppings, such as olives": the remark is all there is.
             body += [part for part in parts if part.mentions][:1]
         first = next((part for part in body if part.mentions), None)
-        head = first and head_of(tokens, first.mentions)
+        head = head_of(tokens, first.mentions) if first else None
 
         said = set(tokens)
-        unmeant = self._choose_foods(tokens, body, named, unit)
+        unmeant, doubtful = self._choose_foods(tokens, body, named, unit)
         needs = group(body)
         wanted = [food for need in needs for food in need]
         traces = [
-            mention.food
+            self._as_a_kind(tokens, mention, head) if part.food is None else mention.food
             for part in parts
             for mention in part.mentions
             if mention not in unmeant and not _is_a_piece(tokens, mention, part, mentions[0])
@@ -132,7 +142,7 @@ class PhraseReader:
         return Phrase(
             needs,
             tuple(dict.fromkeys(t for t in traces if not any(_covers(f, t) for f in wanted))),
-            _unknown_words(tokens, parts, named, wanted),
+            (*doubtful, *_unknown_words(tokens, parts, named, wanted)),
             bool(optional and not _EXTRA.search(folded, 0, optional.start())),
             "dried" if not said.isdisjoint(_DRIED) else "cooked" if is_cooked else None,
             False,
@@ -156,15 +166,17 @@ class PhraseReader:
 
     def _choose_foods(
         self, tokens: list[str], body: list[Part], named: set[int], unit: str | None
-    ) -> set[Mention]:
-        """Sets each part's food. Returns the names that turned out to be part of another's."""
-        unmeant = set()
+    ) -> tuple[set[Mention], list[str]]:
+        """Sets each part's food. Returns names that are part of another's, and doubtful ones."""
+        unmeant, unknown = set(), []
         with_food = [part for part in body if part.mentions]
         kind_words = ["canned"] if unit == "can" else []
         if len(with_food) == 1 and "fresh" not in tokens:
             # "Thyme, dried"; but "pepper, or ground chile" says nothing of the pepper.
             own = tokens[: tokens.index("or")] if "or" in tokens else tokens
-            kind_words += [word for token in own if (word := _SAME_AS.get(token, token)) in _SAYS_KIND]
+            kind_words += [
+                word for token in own if (word := _SAME_AS.get(token, token)) in _SAYS_KIND
+            ]
         for part in with_food:
             head = head_of(tokens, part.mentions)
             part.food = self._joined(tokens, part, head, kind_words, named) or head.food
@@ -174,10 +186,12 @@ class PhraseReader:
                 part.food = self._free_from(tokens[part.start : head.start], part.food)
             if part.food is not head.food:
                 unmeant.add(head)
+            elif _is_another_product(tokens, part, head):
+                unknown.append(tokens[head.start])
         for at in range(len(body) - 1):
             unmeant.update(self._share_head(tokens, body[at], body[at + 1 :]))
             unmeant.update(self._share_modifier(tokens, body[at], body[at + 1]))
-        return unmeant
+        return unmeant, unknown
 
     def _joined(
         self, tokens: list[str], part: Part, head: Mention, kind_words: list[str], named: set[int]
@@ -192,10 +206,7 @@ class PhraseReader:
                         return longer
         before = [_SAME_AS.get(word, word) for word in reversed(tokens[part.start : head.start])]
         for word in before + kind_words:
-            longer = self._names.get((word, *name))
-            if not longer and word in _SAYS_KIND:
-                longer = self._lexicon.find(f"{word} {head.food.name}")
-            # "Ground" or "baby" makes another food only of the same stuff.
+            longer = self._names.get((word, *name)) or self._names.get((word, *_name_of(head.food)))
             if longer and longer is not head.food and not head.food.is_a(longer):
                 return longer
         return None
@@ -242,6 +253,11 @@ class PhraseReader:
                 return after.mentions
         return []
 
+    def _as_a_kind(self, tokens: list[str], mention: Mention, head: Mention | None) -> Food:
+        """The "oyster" of "mushrooms, such as oyster" is a mushroom."""
+        last = tokens[head.end - 1] if head else ""
+        return self._names.get((*tokens[mention.start : mention.end], last), mention.food)
+
     def _implied_by(self, tokens: list[str], named: set[int], wanted: list[Food]) -> list[Food]:
         return [
             food
@@ -264,6 +280,16 @@ def _brands(tokens: list[str]) -> list[tuple[int, int]]:
     ]
 
 
+def _is_another_product(tokens: list[str], part: Part, head: Mention) -> bool:
+    """Whether the name's last word is all that the lexicon knows of it: "pecan flour"."""
+    if head.end - head.start > 1 or tokens[head.start] not in vocabulary.MADE_OF_ANYTHING:
+        return False
+    return any(
+        end == head.start and food not in head.food.holds and not food.is_a(head.food)
+        for _, end, food in part.mentions
+    )
+
+
 def _stands_alone(food: Food, other: Food) -> bool:
     """ "Butter or olive oil" asks for no butter oil."""
     return food.role == other.role and food.role in ("fat", "sweet", "dairy", "liquid")
@@ -271,7 +297,9 @@ def _stands_alone(food: Food, other: Food) -> bool:
 
 def _covers(food: Food, trace: Food) -> bool:
     """Whether naming the trace beside the food only classes it: "pecan nuts"."""
-    return food is trace or (trace in food.ancestors and (trace.entry.broad or trace.tags <= food.tags))
+    return food is trace or (
+        trace in food.ancestors and (trace.entry.broad or trace.tags <= food.tags)
+    )
 
 
 def _is_a_piece(tokens: list[str], mention: Mention, part: Part, first: Mention) -> bool:
@@ -283,7 +311,8 @@ def _is_a_piece(tokens: list[str], mention: Mention, part: Part, first: Mention)
         return True
     if word not in vocabulary.FORMS:
         return False
-    is_a_cut_of_it = part.is_remark and first.food.role == "protein" and word != "meat"
+    is_an_animal = first.food.entry.aisle in ("meat", "seafood") and mention is not first
+    is_a_cut_of_it = part.is_remark and is_an_animal
     is_not_meat = "meat" not in mention.food.tags
     follows = any(other.end == mention.start for other in part.mentions)
     return follows or is_a_cut_of_it or (part.is_remark and is_not_meat)
@@ -297,9 +326,9 @@ def _is_equipment(tokens: list[str], body: list[Part], named: set[int]) -> bool:
         token = tokens[at]
         if token in vocabulary.EQUIPMENT and token not in UNIT_BY_NAME:
             return True
-        if token.isalpha() and at not in named and token not in _HARMLESS:
-            if token not in vocabulary.PRODUCTS:
-                return False
+        is_known = at in named or token in _HARMLESS or token in vocabulary.PRODUCTS
+        if token.isalpha() and not is_known:
+            return False
     return bool(body) and body[0].end > 1 and tokens[body[0].end - 1] in vocabulary.EQUIPMENT
 
 

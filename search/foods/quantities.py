@@ -1,6 +1,7 @@
 """Reads the amount at the start of a phrase, in recipe lines and in messages alike."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from search.foods.units import UNIT_BY_NAME, UNITS, Amount
@@ -53,9 +54,13 @@ _SAME_AGAIN = re.compile(
     rf"|\((?:about |approx\.? )?{_RANGE}[ -]*{_UNIT}[^()]{{0,25}}\)|\(\)) ?"
 )
 _PLUS = re.compile(rf"(?:plus|\+|and) ({NUMBER}) ?{_UNIT} ?")
-_WEIGHT_IN_REMARK = re.compile(
-    rf"[(,;] ?(?:about |approx\.? |approximately |each about )?{_RANGE}[ -]*"
-    r"(ounces?|oz|pounds?|lbs?|grams?|g|kg)\b\.?( each)?"
+_MEASURE_IN_REMARK = re.compile(
+    rf"[(,;] ?(?:(?:each|weighing|about|approx\.?|approximately) ){{0,3}}{_RANGE}[ -]*"
+    r"(ounces?|oz|pounds?|lbs?|grams?|g|kg|cups?)\b\.?(?: each| apiece)?"
+)
+_PORTION_AFTER = re.compile(
+    r"[a-z' -]+? (cloves?|slices?|strips?|rashers?|sprigs?|leaf|leaves|stalks?|cubes?|wedges?"
+    r"|spears?|sheets?|sticks?|strands?|threads?)(?:$|[,;]| \(| or | for )"
 )
 _OF = re.compile(r"of (?:the |an? )?")
 _WHOLE_AND_FRACTION = re.compile(r"(?:(\d+)(?: +| ?- ?| and | & ))?(\d+) ?/ ?(\d+)")
@@ -71,6 +76,8 @@ class Quantity(NamedTuple):
     equals: Amount | None = None
     # What else stands between the number and the food: "heaping", "9-inch".
     size: str = ""
+    # A portion named after the food: the cloves of "2 garlic cloves".
+    counts: str | None = None
 
     @property
     def total(self) -> Amount:
@@ -83,6 +90,7 @@ class Quantity(NamedTuple):
         return Amount(count, self.amount.unit)
 
 
+@lru_cache(4096)
 def number(text: str) -> float:
     if text in _NUMBER_WORDS:
         return _NUMBER_WORDS[text]
@@ -168,11 +176,13 @@ def _read_measure(counted: Quantity, measure: re.Match[str]) -> tuple[Quantity, 
     return Quantity(Amount(low, unit), most, each, equals, size), at
 
 
-def with_weight_in_remark(quantity: Quantity, rest: str) -> Quantity:
-    """Takes the weight from "4 fillets (6 oz each)" or "1 chicken, about 3 lb"."""
-    if quantity.each or quantity.equals or not (match := _WEIGHT_IN_REMARK.search(rest)):
+def with_remarks(quantity: Quantity, rest: str) -> Quantity:
+    """Adds what the words after the quantity say: "garlic cloves", "fillets (6 oz each)"."""
+    if not quantity.amount.unit and (portion := _PORTION_AFTER.match(rest)):
+        quantity = quantity._replace(counts=UNIT_BY_NAME[portion[1]])
+    if quantity.each or quantity.equals or not (match := _MEASURE_IN_REMARK.search(rest)):
         return quantity
-    weight = Amount((number(match[1]) + number(match[2] or match[1])) / 2, _unit(match[3]))
-    if match[4] or "each about" in match[0]:
-        return quantity._replace(each=weight)
-    return quantity._replace(equals=weight)
+    measure = Amount((number(match[1]) + number(match[2] or match[1])) / 2, _unit(match[3]))
+    if "each" in match[0] or "apiece" in match[0]:
+        return quantity._replace(each=measure)
+    return quantity._replace(equals=measure)

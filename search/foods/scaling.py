@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from search.foods.lexicon import Lexicon
-from search.foods.lines import LONGEST_LINE, Line
+from search.foods.lines import BULLET, LONGEST_LINE, Line
 from search.foods.quantities import CAPITAL_T, Quantity, read_quantity
 from search.foods.text import fold, plural, singular
 from search.foods.units import METRIC, UNITS, Amount, System
@@ -30,7 +30,8 @@ def scaled_line(lexicon: Lexicon, line: Line, factor: float, system: System | No
     # Letter for letter, so that a position in one is a position in the other.
     folded = "".join(plain if len(plain := fold(letter)) == 1 else letter for letter in text)
     pieces: list[str] = []
-    done = 0
+    bullet = BULLET.match(folded)
+    done = bullet.end() if bullet else 0
     main = line.quantity
     for word in _WORD_START.finditer(folded):
         start = word.start()
@@ -43,6 +44,8 @@ def scaled_line(lexicon: Lexicon, line: Line, factor: float, system: System | No
             amount = _spell(lexicon, line, quantity, factor, system)
             text = _agreeing(text, folded, end, line, quantity, factor)
             main = None
+        elif system and found.amount.grams and _SIZE_OF_ONE.match(folded, end):
+            amount = _spell(lexicon, None, found, 1, system)
         elif _is_scaled_in_remark(folded, start, end, found):
             amount = _spell(lexicon, None, found, factor, system)
         else:
@@ -51,7 +54,7 @@ def scaled_line(lexicon: Lexicon, line: Line, factor: float, system: System | No
         joint = " of " if folded.endswith(" of ", 0, end) else " " * folded.endswith(" ", 0, end)
         pieces += [text[done : hedge.end() if hedge else start], amount, joint]
         done = end
-    return "".join([*pieces, text[done:]]) if pieces else line.text
+    return "".join([bullet[0] if bullet else "", *pieces, text[done:]]) if pieces else line.text
 
 
 def _with_plain_numbers(text: str) -> str:

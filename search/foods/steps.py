@@ -1,24 +1,141 @@
-"""Foods that a recipe's title and directions use although its ingredient lines do not list them."""
+"""Foods that a recipe's title and directions use although its ingredient lines do not list them.
+
+A name counts unless there is a reason to think that it is no new food: it is short for a listed
+one, it is the dish being made, it is a verb, or it is only compared with.
+"""
 
 import re
+import string
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
 
 from search.foods import vocabulary
 from search.foods.lexicon import Food
 from search.foods.lines import Line
 from search.foods.matcher import Matcher, Mention
-from search.foods.phrases import head_of, is_named_only
+from search.foods.phrases import head_of, is_named_only, own_words
 from search.foods.text import fold, singular
 
-_TOKEN = re.compile(r"[a-z]+|[.,;:!()]")
-_SENTENCE_MARKS = frozenset(".;:!(")
-_REFERS_BACK = frozenset({"the", "remaining", "reserved", "prepared", "your", "each", "this", "of"})
-_ADDS = frozenset({"with", "over", "on", "alongside", "atop"})
-_SERVES = frozenset({"serve", "served", "serving", "accompany", "accompanied", "enjoy", "good"})
-_COATS = frozenset({"grease", "greased", "brush", "dust", "dot", "garnish"})
-_SEQUENCE = frozenset({"and", "then", "to", "lightly", "generously", "gently", "bowl", ","})
-# A title with one of these names foods that the dish only imitates.
-_IMITATES = re.compile(r"\b(?:veg|mock|faux|fake|free|no|not|for|\w+less)")
+# Sentence marks become one token and commas another; digits and the rest only separate words.
+_SPACED = bytes(
+    byte
+    if chr(byte) in string.ascii_lowercase + ",."
+    else ord(".")
+    if chr(byte) in ";:!?()"
+    else 32
+    for byte in range(256)
+)
+_REFERS_BACK = frozenset({"the", "remaining", "reserved", "prepared", "each", "this", "these"})
+_BRINGS_IN = frozenset({"with", "over", "on", "alongside", "atop", "in"})
+_SERVES = frozenset(
+    {"serve", "served", "serving", "accompany", "accompanied", "enjoy", "good", "great", "eat"}
+    | {"delicious", "grease", "greased", "dust", "dot", "garnish"}
+)
+_A_LITTLE = frozenset(
+    {"some", "little", "splash", "knob", "pat", "dollop", "spoonful", "dash", "handful", "drizzle"}
+    | {"scoop", "regular", "real", "dairy", "cows"}
+)
+_SEQUENCE = frozenset({"and", "then", "to", "lightly", "gently", "bowl", ",", "or", "will", "not"})
+_AFTER_THE_DISH = frozenset({"with", "for", "in", "on", "recipe", "i", "ii", "iii", "iv", ".", ","})
+# A recipe named after such a food makes it; one named after a starch or a meat may only use it.
+_COOKED_UP = frozenset({"condiment", "sweet", "seasoning", "liquid", "drink", "vegetable"})
+_NOT_USED = re.compile(
+    r"(?:(?:instead|place|size|consistency|texture|thickness|color|colour|shape|free) of"
+    r"|(?:looks?|looking|tastes?|feels?|smells?|sounds?|just|much|is|are|be) like"
+    r"|as (?:you would|for|thick as|if)(?: for| with)?|rather than|(?:similar|alternative) to"
+    r"|resembl\w+|(?:replaces|replacement for|substitute for|in for)|no need for|(?:dont|not) need)"
+    r"(?: (?:a|an|the|any|small|large|coarse|fine|thick|thin|soft|softly|wet|heavy|real|very))*$"
+)
+
+
+def _tokens(text: str) -> list[str]:
+    plain = fold(text).replace("'", "").replace("&", " and ").replace("-like", " style")
+    spaced = plain.encode().translate(_SPACED).decode()
+    return spaced.replace(".", " . ").replace(",", " , ").split()
+
+
+class _Listing:
+    """What a recipe's title and lines already account for."""
+
+    def __init__(self, title: list[str], lines: list[Line]) -> None:
+        self._title = title
+        self._lines = lines
+        self._used = [line for line in lines if line.is_ingredient]
+        self.needs = {food for line in self._used for need in line.phrase.needs for food in need}
+        self.foods = self.needs.union(*[line.phrase.traces for line in self._used])
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        return frozenset().union(*[food.tags for food in self.foods])
+
+    @cached_property
+    def dish_words(self) -> set[str]:
+        headings = " ".join(line.text for line in self._lines if line.is_heading)
+        return set(map(singular, self._title + _tokens(headings)))
+
+    @cached_property
+    def dish_name(self) -> list[str]:
+        """The title up to "with" or "for"."""
+        return list(takewhile(lambda word: word not in _AFTER_THE_DISH, self._title))
+
+    @cached_property
+    def denied_tags(self) -> set[str]:
+        """What a title such as "Vegan bacon" says the dish is without."""
+        title = f" {' '.join(self._title)} "
+        return {t for said, tags in vocabulary.CLAIMS.items() if f" {said} " in title for t in tags}
+
+    def abbreviates(self, name: list[str], food: Food) -> bool:
+        """Whether a name is short for a listed food: "the milk" of a recipe with coconut milk."""
+        last = singular(name[-1])
+        adds_nothing = food.tags <= self.tags
+        for line in self._used:
+            for need in line.phrase.needs:
+                for listed in need:
+                    known = own_words(listed)
+                    if last in known and all(singular(word) in known for word in name[:-1]):
+                        ends = (line.phrase.name, listed.name.lower())
+                        if adds_nothing or any(last in end[-len(last) - 2 :] for end in ends):
+                            return True
+                    if len(name) == 1 and _is_called(listed, last):
+                        return True
+                    if adds_nothing and _are_related(listed, food):
+                        return True
+        return False
+
+    def has_the_makings_of(self, sources: list[Food]) -> bool:
+        """Whether the lines have the first thing that a food is made from."""
+        return any(
+            source in listed.holds or source.is_a(listed) or _are_alike(source, listed)
+            for source in sources[:1]
+            for listed in self.foods
+        )
+
+
+def _are_related(listed: Food, food: Food) -> bool:
+    """Whether a food is a kind, a cut or a part of a listed one: the yolks of its eggs."""
+    if listed in food.ancestors or (
+        food.parent and food.parent is listed.parent and food.role == "protein"
+    ):
+        return True
+    return len(food.entry.made_from) == 1 and not food.holds.isdisjoint((listed, listed.parent))
+
+
+def _are_alike(one: Food, other: Food) -> bool:
+    if one.name.endswith("flour"):
+        return other.name.endswith(("flour", "mix", "wrapper"))
+    return one.role == other.role == "protein" and "meat" in one.tags & other.tags
+
+
+def _is_called(food: Food, word: str) -> bool:
+    """Whether cooks use the word for any such food: "the meat", "the noodles"."""
+    if word in ("meat", "steak", "rib", "bone", "wing"):
+        return food.entry.aisle in ("meat", "seafood")
+    if word in ("pasta", "noodle"):
+        return not own_words(food).isdisjoint(("pasta", "noodle", "spaghetti", "gnocchi"))
+    if word == "nut":
+        return not food.tags.isdisjoint(("peanut", "tree nut")) and food.role == "nut"
+    return word in ("stock", "broth") and not own_words(food).isdisjoint(("stock", "bouillon"))
 
 
 class StepReader:
@@ -26,102 +143,96 @@ class StepReader:
         self._matcher = matcher
 
     def unlisted(self, title: str, steps: list[str], lines: list[Line]) -> list[Food]:
-        listed = [
-            food
-            for line in lines
-            if line.is_ingredient
-            for foods in (*line.phrase.needs, line.phrase.traces)
-            for food in foods
-        ]
-        folded_title = fold(title).replace("'", "")
-        text = fold(" . ".join(steps)).replace("'", "").replace("&", " and ")
-        title_tokens = _TOKEN.findall(folded_title)
-        tokens = [*title_tokens, ".", *_TOKEN.findall(text), "."]
-        is_listed = {kind for food in listed for kind in (food, *food.ancestors)}
-        short_forms: set[str] | None = None
-        found: dict[Food, None] = {}
-        for mention, is_modifier in self._mentions(tokens):
-            food = mention.food
-            if food in is_listed or food in found or is_named_only(tokens, mention.start, mention.end):
-                continue
-            word = tokens[mention.end - 1]
-            is_one_word = mention.end - mention.start == 1
-            if is_one_word and word in vocabulary.VERBS and _starts_a_clause(tokens, mention):
-                continue
-            if short_forms is None:
-                short_forms = _short_forms(lines)
-            if not _is_added(tokens, mention):
-                if all(singular(w) in short_forms for w in tokens[mention.start : mention.end]):
-                    continue  # "the milk" of a recipe with coconut milk
-                is_prepared = bool(food.entry.made_from) and food.role != "protein"
-                if (is_prepared and word in title_tokens) or _is_the_dish(tokens, mention):
-                    continue
-                if word in title_tokens and _IMITATES.search(folded_title):
-                    continue
-                if (
-                    is_one_word
-                    and word in vocabulary.FORMS
-                    or any(k in listed for k in food.ancestors)
-                ):
-                    continue
-                if is_modifier and mention.start > len(title_tokens) and word in title_tokens:
-                    continue
-            found[food] = None
-        return list(found)
-
-    def _mentions(self, tokens: list[str]) -> Iterator[tuple[Mention, bool]]:
-        """Each name, and whether it only describes the next one."""
+        title_tokens = _tokens(title)
+        asides = [line.text for line in lines if not line.is_ingredient]
+        tokens = [".", *title_tokens, ".", *_tokens(" . ".join([*steps, *asides])), ".", "."]
+        listing = _Listing(title_tokens, lines)
+        known = listing.foods.union(*[food.ancestors for food in listing.needs])
+        found = []
         mentions = self._matcher.find(tokens)
         for at, mention in enumerate(mentions):
-            if at and mentions[at - 1].end == mention.start:
-                pair = mentions[at - 1 : at + 1]
-                if head_of(tokens, pair) is not mention:
-                    continue
-            yield mention, at + 1 < len(mentions) and mentions[at + 1].start == mention.end
+            if mention.food in known or _only_classes(tokens, mentions, at):
+                continue
+            for food in self._new_foods(tokens, mention, listing):
+                if food not in known:
+                    known.add(food)
+                    found.append(food)
+        return found
 
+    def _new_foods(self, tokens: list[str], mention: Mention, listing: _Listing) -> Iterator[Food]:
+        start, end, food = mention
+        if _is_unused(tokens, start, end):
+            return
+        if _is_brought_in(tokens, start, end):
+            yield food
+        elif listing.abbreviates(tokens[start:end], food):
+            return
+        elif not self._is_the_dish(tokens[start:end], food, listing):
+            yield food
+        elif end - start > 1:
+            # A "peanut sauce" made here still has peanuts.
+            for first, last, inner in self._matcher.find(tokens[start : end - 1]):
+                within = Mention(start + first, start + last, inner)
+                if tokens[within.start] not in vocabulary.VERBS:
+                    yield from self._new_foods(tokens, within, listing)
 
-def _short_forms(lines: list[Line]) -> set[str]:
-    forms = set()
-    for line in lines:
-        if line.is_ingredient or line.is_heading:
-            forms.update(_TOKEN.findall(fold(line.text).replace("'", "")))
-        for need in line.phrase.needs:
-            for food in need:
-                forms.update(fold(food.name).split())
-                if food.role == "protein":
-                    forms.add("meat")
-                elif food.role == "nut":
-                    forms.add("nut")
-                elif food.entry.aisle == "grains and pasta":
-                    forms.update(("pasta", "noodle"))
-                elif food.role == "liquid" and "stock" in food.name:
-                    forms.add("broth")
-    return {singular(form) for form in forms}
-
-
-def _starts_a_clause(tokens: list[str], mention: Mention) -> bool:
-    before = tokens[mention.start - 1]
-    is_followed = tokens[mention.end] not in _SENTENCE_MARKS and tokens[mention.end] != ","
-    return before in _SENTENCE_MARKS or (before in _SEQUENCE and is_followed)
-
-
-def _is_the_dish(tokens: list[str], mention: Mention) -> bool:
-    return tokens[mention.end - 1] in vocabulary.MADE_IN_STEPS and (
-        mention.end - mention.start == 1 or tokens[mention.start - 1] in _REFERS_BACK
-    )
-
-
-def _is_added(tokens: list[str], mention: Mention) -> bool:
-    """Whether the sentence brings the food in: "serve with bread", "butter a dish"."""
-    start = mention.start
-    if tokens[start] in ("butter", "flour") and tokens[mention.end] in ("a", "an", "the", "and"):
-        if tokens[start - 1] in _SENTENCE_MARKS or tokens[start - 1] in ("lightly", "generously"):
+    def _is_the_dish(self, name: list[str], food: Food, listing: _Listing) -> bool:
+        last = name[-1]
+        if len(name) == 1 and last in vocabulary.MADE_IN_STEPS:
             return True
+        if (*name[:-1], singular(last)) in vocabulary.MADE_IN_STEPS_PHRASES:
+            return True
+        is_titled = singular(last) in listing.dish_words
+        if is_titled and not listing.denied_tags.isdisjoint(food.tags):
+            return True
+        is_a_dish = last in vocabulary.MADE_IN_STEPS or last in vocabulary.MADE_OR_BOUGHT
+        kind = next((kind for kind in (food, *food.ancestors) if kind.entry.made_from), food)
+        sources = self._matcher.lexicon.referred(kind, kind.entry.made_from)
+        is_the_title = listing.dish_name[-len(name) :] == name
+        is_cooked_up = len(sources) > 1 and (
+            food.role in _COOKED_UP or name[0] in vocabulary.CLAIMS
+        )
+        if is_the_title and (is_a_dish or is_cooked_up):
+            return True
+        may_be_made = is_titled or (is_a_dish and last not in ("sauce", "paste"))
+        return (
+            may_be_made and (len(sources) > 1 or is_a_dish) and listing.has_the_makings_of(sources)
+        )
+
+
+def _only_classes(tokens: list[str], mentions: list[Mention], at: int) -> bool:
+    """Whether a name only says what form the one before it has: "tuna steak"."""
+    if not at or mentions[at - 1].end != mentions[at].start:
+        return False
+    return head_of(tokens, mentions[at - 1 : at + 1]) is not mentions[at]
+
+
+def _is_unused(tokens: list[str], start: int, end: int) -> bool:
+    if end - start == 1 and tokens[start] in vocabulary.VERBS:
+        before, after = tokens[start - 1], tokens[end]
+        is_followed = after not in (".", ",", "and", "or")
+        opens = before in _SEQUENCE and is_followed
+        if (before == "." and start > 1) or opens or after in ("the", "it", "them"):
+            return True
+    if is_named_only(tokens, start, end):
+        return True
+    return bool(_NOT_USED.search(" ".join(tokens[max(start - 6, 0) : start])))
+
+
+def _is_brought_in(tokens: list[str], start: int, end: int) -> bool:
+    """Whether the sentence adds the food: "serve with bread", "butter a dish", "a little milk"."""
+    word = tokens[start]
+    is_a_verb = tokens[start - 1] in (".", "lightly", "generously") or tokens[start - 2] == "grease"
+    if word in ("butter", "flour") and is_a_verb and tokens[end] in ("a", "an", "the", "and"):
+        return True
     before = tokens[max(start - 9, 0) : start]
     while "." in before:
         before = before[before.index(".") + 1 :]
-    if _REFERS_BACK.intersection(before[-2:]) - {"of"} or not _ADDS.intersection(before[-4:]):
+    if not _REFERS_BACK.isdisjoint(before[-2:]):
         return False
-    if tokens[start] in vocabulary.MADE_IN_STEPS and tokens[start] not in vocabulary.SERVED_BESIDE:
-        return False
-    return bool(_SERVES.intersection(before) or _COATS.intersection(before))
+    if end - start == 1 and word in vocabulary.MADE_IN_STEPS:
+        if word not in vocabulary.SERVED_BESIDE:
+            return False
+    elif word not in vocabulary.MADE_OR_BOUGHT and not _A_LITTLE.isdisjoint(before[-2:]):
+        return True
+    return not (_BRINGS_IN.isdisjoint(before[-4:]) or _SERVES.isdisjoint(before))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _MARKS = re.compile("[\u0300-\u036f\ufe0e\ufe0f\u200b-\u200d\u00ad\U0001f3fb-\U0001f3ff®™©]")
 _VULGAR_FRACTION = re.compile("(?=[¼-¾⅐-⅞])")
@@ -54,6 +55,7 @@ def plural(word: str) -> str:
     return word + "s"
 
 
+@lru_cache(20_000)
 def singular(word: str) -> str:
     if word in _IRREGULAR_SINGULARS:
         return _IRREGULAR_SINGULARS[word]

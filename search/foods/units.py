@@ -43,7 +43,7 @@ def _size(unit: str | None, base: str) -> float | None:
     definition = UNITS[unit].pint if unit in UNITS else None
     if definition is None:
         return None
-    one = _registry().Quantity(definition)
+    one: pint.Quantity[Any] = _registry().Quantity(definition)
     return float(one.to(base).magnitude) if one.is_compatible_with(base) else None
 
 

@@ -8,7 +8,18 @@ _CUP_BY_ROLE = {"seasoning": 100, "vegetable": 130, "fruit": 150, "nut": 130, "s
 _CUP_OTHERWISE = 225
 _COUNTED_AS = ("fillet", "slice", "clove", "stalk", "sheet", "cube", "ear", "stick", "leaf", "head")
 _LIQUIDS = frozenset(
-    {"oil", "milk", "buttermilk", "cream", "half-and-half", "juice", "vinegar", "sauce", "syrup", "water"}
+    {
+        "oil",
+        "milk",
+        "buttermilk",
+        "cream",
+        "half-and-half",
+        "juice",
+        "vinegar",
+        "sauce",
+        "syrup",
+        "water",
+    }
     | {"dressing", "vinaigrette", "extract", "kefir", "creamer", "passata", "soup", "nectar"}
 )
 _SPOONED = ("sour cream", "ice cream", "whipped cream", "clotted cream")

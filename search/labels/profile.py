@@ -95,7 +95,8 @@ class Analyst:
         needs = _needs(recipe.title, lines, portions)
         mentioned = {food for need in needs for food in need.foods}
         mentioned.update(food for line in lines for food in line.phrase.traces)
-        mentioned.update(self._steps.unlisted(recipe.title, recipe.directions, every_line))
+        prose = [*recipe.directions, recipe.notes or ""]
+        mentioned.update(self._steps.unlisted(recipe.title, prose, every_line))
         makeup = Makeup({need.foods[0]: need.share for need in needs if need.foods})
         categories, course = classify(recipe.title, recipe.tags, makeup)
 

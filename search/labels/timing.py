@@ -4,18 +4,21 @@ import re
 
 from search.foods.quantities import number
 
-_AMOUNT = r"\d{1,3}(?: \d/[1-9]|/[1-9]|\.\d)?"
-_DURATION = re.compile(
-    rf"({_AMOUNT}|\ban?|\bone|\btwo|\bseveral) ?(min|hour|hr|days?\b)|(overnight)"
+_UNIT = re.compile(r"min(?:ute)?s?\b|hours?\b|hrs?\b|days?\b|overnight")
+_COUNT_BEFORE = re.compile(
+    r"\b(\d{1,3}(?: \d/[1-9]|/[1-9]|\.\d)?|half an|an?|one|two|three|four|five|ten|several|few)"
+    r"[ -]?(?:more |additional |further )?$"
 )
-_STORAGE = re.compile(r"\b(?:up to|ahead|keeps?|store|within|every|advance|after|last)\b")
+_VAGUE_COUNTS = {"a": 1, "an": 1, "several": 3, "few": 3}
+_STORAGE = re.compile(r"\b(?:up to|ahead|keeps?|store|within|every|advance|after|last|halfway)\b")
 _SERVINGS = re.compile(
     r"\b(?:serves|feeds) (?:about )?(\d{1,2})\b|\b(\d{1,2})(?: to \d+)? (?:servings|portions)\b"
 )
-_MINUTES = {"min": 1, "hour": 60, "hr": 60, "day": 1440, "days": 1440}
+_MINUTES = {"m": 1, "h": 60, "d": 1440}
 _OVERNIGHT = 480
-_MINUTES_PER_LINE = 1.2
-_MINUTES_AT_LEAST = 4
+_LOOK_BACK = 40
+_MINUTES_PER_LINE = 1
+_MINUTES_AT_LEAST = 7
 # For steps that name a slow method and no time.
 _UNTIMED = re.compile(
     r"\b(?:(slow cooker|crock|rise|freeze)|(bake|roast|simmer|chill)|(cook|boil|fry|grill))"
@@ -25,20 +28,25 @@ _UNTIMED_MINUTES = (180, 35, 12)
 
 def estimate_minutes(steps: str, line_count: int) -> int:
     """From lower-cased steps: the times they name, plus preparation."""
-    waiting = 0.0
-    for match in _DURATION.finditer(steps):
-        start = steps.rfind(".", 0, match.start()) + 1
-        if _STORAGE.search(steps, start, match.end() + 16):
-            continue
-        if match[3]:
-            waiting += _OVERNIGHT * (" or " not in steps[match.start() - 5 : match.start()])
-        else:
-            count = {"a": 1, "an": 1, "several": 3}.get(match[1]) or number(match[1])
-            waiting += count * _MINUTES[match[2]]
+    waiting = sum(_minutes(steps, unit) for unit in _UNIT.finditer(steps))
     if not waiting:
         methods = [match.lastindex or 1 for match in _UNTIMED.finditer(steps)]
         waiting = _UNTIMED_MINUTES[min(methods) - 1] if methods else 0
     return 5 * round((_MINUTES_AT_LEAST + waiting + _MINUTES_PER_LINE * line_count) / 5)
+
+
+def _minutes(steps: str, unit: re.Match[str]) -> float:
+    """How long the cook waits at one mention of time."""
+    at = unit.start()
+    before = steps[max(at - _LOOK_BACK, 0) : at]
+    after = steps[unit.end() : unit.end() + 14].partition(".")[0]
+    if unit[0] == "overnight":
+        return 0 if "or " in before[-10:] or "up to" in before[-10:] else _OVERNIGHT
+    count = _COUNT_BEFORE.search(before, max(len(before) - 20, 0))
+    if not count or _STORAGE.search(before.rpartition(". ")[2][-30:] + after):
+        return 0
+    sides = 2 if " side" in after else 1
+    return sides * (_VAGUE_COUNTS.get(count[1]) or number(count[1])) * _MINUTES[unit[0][0]]
 
 
 def stated_servings(steps: str) -> int | None:
