@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
 
@@ -34,17 +35,30 @@ def derive(
     own_foods: Path,
     advance: Callable[[int], object],
 ) -> None:
-    titles = TitleWriter(folder / TITLES)
+    with _as_os_error():
+        titles = TitleWriter(folder / TITLES)
     chunks = []
-    for chunk in _chunks(shelf, analyst, own_foods):
-        titles.add(chunk.texts)
-        chunks.append(chunk._replace(texts=[]))
-        advance(len(chunk.rows))
-    titles.close()
+    with closing(_chunks(shelf, analyst, own_foods)) as derived:
+        for chunk in derived:
+            with _as_os_error():
+                titles.add(chunk.texts)
+            chunks.append(chunk._replace(texts=[]))
+            advance(len(chunk.rows))
+    with _as_os_error():
+        titles.close()
     save_arrays(folder, assemble(chunks, ids, Reach(analyst.lexicon)))
 
 
-def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Iterator[Chunk]:
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    """tantivy reports a full disk as a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise OSError(str(error)) from error
+
+
+def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Generator[Chunk, None, None]:
     shelf = Shelf(folder)
     blocks = range(shelf.block_count)
     parts = [blocks[at : at + _BLOCKS_PER_CHUNK] for at in blocks[::_BLOCKS_PER_CHUNK]]
@@ -57,6 +71,8 @@ def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Iterator[Chunk]:
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield from pool.map(partial(_work, folder, own_foods, analyst.lexicon.version), parts)
+    except BrokenExecutor as error:
+        raise OSError("an indexing process was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -11,6 +11,8 @@ from search.recipe import Recipe
 Ids = NDArray[np.uint64]
 
 _ID = re.compile(r"[0-9a-f]{16}")
+# A key this long is a UUID or the like. A shorter one is a row number, which every file has.
+_SHORTEST_OWN_ID = 12
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")
 
 
@@ -30,15 +32,16 @@ def content_id(recipe: Recipe) -> int:
     return text_hash("\n".join([recipe.title, *recipe.ingredients, "", *recipe.directions]))
 
 
+def has_own_id(recipe: Recipe) -> bool:
+    return len(recipe.key or "") >= _SHORTEST_OWN_ID
+
+
 def claimed_id(recipe: Recipe, source: str) -> int:
     """The id that its own key or address gives it; 0 if it has neither."""
-    if recipe.key and (exported := parse_id(recipe.key)):
-        return exported
-    if recipe.key and len(recipe.key) >= 12:
-        return text_hash(recipe.key)
+    if recipe.key and has_own_id(recipe):
+        return parse_id(recipe.key) or text_hash(recipe.key)
     if recipe.url:
         return text_hash(_SCHEME.sub("", recipe.url).rstrip("/"))
-    # Every file has a recipe number 1.
     return text_hash(f"{source}:{recipe.key}") if recipe.key else 0
 
 
@@ -46,4 +49,9 @@ def settle_ids(claimed: Ids, content: Ids, taken: Ids) -> Ids:
     """A claim holds if no other recipe makes it, here or in another source."""
     _, inverse, counts = np.unique(claimed, return_inverse=True, return_counts=True)
     holds = (claimed != 0) & (counts[inverse] == 1) & ~np.isin(claimed, taken)
-    return np.where(holds, claimed, content)
+    ids = np.where(holds, claimed, content)
+    # An edited export keeps the id that its original's content gave, and the original may return.
+    used = np.concatenate([taken, claimed[holds]])
+    while (clashes := ~holds & np.isin(ids, used)).any():
+        ids[clashes] += np.uint64(1)
+    return ids

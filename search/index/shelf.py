@@ -41,6 +41,11 @@ class Shelf:
         start, end = self._offsets[number : number + 2]
         return _split(zstandard.decompress(self._blocks[start:end]))
 
+    def verify(self) -> None:
+        """Raises ZstdError if any block fails its checksum."""
+        for number in range(self.block_count):
+            self._block(number)
+
     def __getitem__(self, position: int) -> Recipe:
         number, at = divmod(position, BLOCK)
         return _decode(self._block(number)[at])

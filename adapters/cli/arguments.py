@@ -1,0 +1,51 @@
+"""The command line's grammar. A handler is "module:function" within this package."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        "pantrybot",
+        description="Finds dishes in what you have. Try `pantrybot chat`.",
+        epilog="Settings come from the environment or .env; see .env.example.",
+    )
+    commands = root.add_subparsers(metavar="COMMAND", required=True)
+
+    chat = _command(commands, "chat", "chat:chat", "talk to the bot in this terminal")
+    chat.add_argument("--jsonl", action="store_true", help="one JSON object a line, in and out")
+
+    _command(commands, "run", "run:run", "serve Telegram, Discord or both, by which tokens are set")
+
+    parse = _command(commands, "parse", "parse:parse", "show how each input line is understood")
+    parse.add_argument("--jsonl", action="store_true", help='each line is {"text": "..."}')
+
+    recipes = commands.add_parser("recipes", help="add, list, remove and export recipes")
+    _recipe_commands(recipes.add_subparsers(metavar="ACTION", required=True))
+    return root
+
+
+def _recipe_commands(commands: Any) -> None:
+    add = _command(commands, "add", "recipes:add", "add RecipeNLG CSV or JSON Lines files")
+    add.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="plain or gzipped")
+    add.add_argument(
+        "--name", help="replace the source of this name (default: add to the one named as the file)"
+    )
+
+    _command(commands, "list", "recipes:list_sources", "list the sources and their sizes")
+
+    remove = _command(commands, "remove", "recipes:remove", "remove a source")
+    remove.add_argument("name", metavar="NAME")
+
+    export = _command(commands, "export", "recipes:export", "print recipes as JSON Lines")
+    export.add_argument("name", nargs="?", metavar="NAME", help="a source (default: all)")
+
+    _command(commands, "rebuild", "recipes:rebuild", "build the index again from stored recipes")
+    _command(commands, "starter", "recipes:restore_starter", "bring the starter cookbook back")
+
+
+def _command(commands: Any, name: str, handler: str, summary: str) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    command.set_defaults(handler=handler)
+    return command

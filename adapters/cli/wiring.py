@@ -1,0 +1,50 @@
+"""Puts a store, a library and the bot together."""
+
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from bot.core import Bot, Options
+
+from adapters.cli.cookbook import library_of
+from adapters.errors import StartError
+from adapters.settings import Settings
+from adapters.storage.sqlite import SqliteStore
+from bot.store import Store
+
+
+@asynccontextmanager
+async def started_bot(
+    settings: Settings, clock: Callable[[], float] = time.time
+) -> AsyncIterator[Bot]:
+    options = Options(public=settings.public, messages_per_minute=settings.messages_per_minute)
+    store = await _open_store(settings)
+    try:
+        bot = await Bot.start(store, library_of(settings), options, clock=clock)
+        try:
+            yield bot
+        finally:
+            await bot.close()
+    finally:
+        await store.close()
+
+
+async def _open_store(settings: Settings) -> Store:
+    if settings.redis_url:
+        from adapters.storage.redis import RedisStore  # noqa: PLC0415 - slow, and often unused
+
+        return await RedisStore.open(settings.redis_url.get_secret_value())
+    _require_writable(settings)
+    return await SqliteStore.open(settings.data_dir / "state.sqlite3")
+
+
+def _require_writable(settings: Settings) -> None:
+    try:
+        settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=settings.data_dir).close()
+    except OSError as error:
+        raise StartError(
+            f"Cannot write to {settings.data_dir}: {error.strerror}. "
+            "Make it a writable folder, or set PANTRYBOT_DATA_DIR to one."
+        ) from error
