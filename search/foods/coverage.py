@@ -22,6 +22,11 @@ class Match(IntEnum):
     STAPLE = 4
 
 
+_MATCHES = tuple(Match)
+# A staple is never a swap: nobody wants "water for stock" as an answer.
+_AS_STAPLE = np.array([Match.STAPLE if match > Match.SWAP else Match.NONE for match in Match])
+
+
 class Cover(NamedTuple):
     match: Match
     # The pantry's food, and the recipe's that it serves as.
@@ -60,17 +65,18 @@ class Reach:
 
         swaps = []
         for part in gives:
-            for kind in (part, *_ordinary_ancestors(part)):
+            for kind in (part, *ordinary_ancestors(part)):
                 if kind is not part:
                     swaps += kind.ordinary_kinds
                 for other in self._stands_in_for.get(kind, ()):
-                    swaps += [other, *other.ordinary_kinds]
+                    # Chicken does for pork in a stir-fry, but it is no pork chop.
+                    swaps += [other, *(other.ordinary_kinds if other.role != "protein" else ())]
         return (
             dict.fromkeys(swaps, Match.SWAP) | dict.fromkeys(same, Match.KIND) | {food: Match.EXACT}
         )
 
 
-def _ordinary_ancestors(food: Food) -> Iterable[Food]:
+def ordinary_ancestors(food: Food) -> Iterable[Food]:
     while food.parent and not food.entry.distinct and not food.parent.entry.broad:
         food = food.parent
         yield food
@@ -90,36 +96,36 @@ class Coverage:
         self.staples = staples
         # Foods that the lexicon does not know, as their owner typed them.
         self.typed = typed
+        self._typed_stems = {f" {stems(name)} ": name for name in typed if words(name)}
         # The extra cell is for ingredients that are not understood; nothing covers it.
-        self.match = np.zeros(len(reach.lexicon.foods) + 1, np.uint8)
-        self.by = np.zeros(len(self.match), np.int32)
-        if not self.foods:
-            return
-        reaches = [reach.of(food) for food in self.foods]
-        numbers = np.concatenate([numbers for numbers, _ in reaches])
-        matches = np.concatenate([matches for _, matches in reaches])
-        owners = np.repeat(np.arange(len(reaches)), [len(numbers) for numbers, _ in reaches])
-        is_staple = owners >= len(foods)
-        # A staple is never a swap: nobody wants "water for stock" as an answer.
-        matches[is_staple] = np.where(matches[is_staple] > Match.SWAP, Match.STAPLE, Match.NONE)
-        # The last write wins: the best match, then the food listed first.
-        order = np.lexsort((-owners, matches))
-        self.match[numbers[order]] = matches[order]
-        self.by[numbers[order]] = owners[order]
+        best = np.zeros(len(reach.lexicon.foods) + 1, np.int32)
+        if self.foods:
+            numbers, matches = zip(*map(reach.of, self.foods), strict=True)
+            owners = np.arange(len(numbers), dtype=np.int32).repeat(list(map(len, numbers)))
+            ranks = np.concatenate(matches, dtype=np.int32)
+            of_staples = slice(owners.searchsorted(len(foods)), None)
+            ranks[of_staples] = _AS_STAPLE[ranks[of_staples]]
+            # The best match wins, then the food listed first.
+            np.maximum.at(best, np.concatenate(numbers), ranks << 16 | 0xFFFF - owners)
+        self.match = (best >> 16).astype(np.uint8)
+        self.by = ~best & 0xFFFF
+        self._matches = self.match.tobytes()
 
     def cover(self, alternatives: Iterable[Food]) -> Cover | None:
         """How the pantry best serves an ingredient for which any of these foods will do."""
-        best = max(alternatives, key=lambda food: self.match[food.number], default=None)
-        if best is None or not self.match[best.number]:
-            return None
-        return Cover(Match(self.match[best.number]), self.foods[self.by[best.number]], best)
+        best, match = None, 0
+        for food in alternatives:
+            if self._matches[food.number] > match:
+                best, match = food, self._matches[food.number]
+        return best and Cover(_MATCHES[match], self.foods[self.by[best.number]], best)
+
+    def all_typed_in(self, text: str) -> list[str]:
+        """The unknown foods that a line or title names."""
+        padded = f" {stems(text)} " if self.typed else ""
+        return [name for its_stems, name in self._typed_stems.items() if its_stems in padded]
 
     def typed_in(self, text: str) -> str | None:
-        """The unknown food that a line or title names, if any."""
-        if not self.typed:
-            return None
-        padded = f" {stems(text)} "
-        return next((name for name in self.typed if f" {stems(name)} " in padded), None)
+        return next(iter(self.all_typed_in(text)), None)
 
 
 def stems(text: str) -> str:

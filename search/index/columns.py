@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from search.foods.coverage import DEFAULT_STAPLES, Coverage, Match, Reach, stems
+from search.foods.coverage import DEFAULT_STAPLES, Coverage, Match, Reach, ordinary_ancestors, stems
 from search.foods.entries import Tag
-from search.foods.lexicon import Food
 from search.index.identity import text_hash
-from search.index.kernel import MAX_SIZE
+from search.index.rowsets import MAX_SIZE
 from search.labels.categories import CATEGORIES, Course
 from search.labels.profile import Analyst, Need, Profile
 from search.recipe import Recipe
@@ -33,13 +31,11 @@ UNKNOWN_CALORIES = 0xFFFF
 FOOD_MASK, SHARE_SHIFT = 0xFFFF, 16
 ENDS_NEED, OPTIONAL, MAIN = 1 << 24, 1 << 25, 1 << 26
 
+_TITLE_WORDS, _SKETCHED_FOODS = 6, 12
 ROW = np.dtype(
     [
         ("id", "u8"),
         ("labels", "u8"),
-        # Bloom filters of the title's words and of the foods, to tell near-duplicates.
-        ("title_bits", "u8"),
-        ("food_bits", "u8"),
         ("position", "u4"),
         ("first_entry", "u4"),
         ("entry_count", "u2"),
@@ -48,20 +44,27 @@ ROW = np.dtype(
         ("calories", "u2"),
         # How many different things it takes to cook it, staples apart.
         ("size", "u1"),
+        # How many fewer it can take, if one food stands in for several.
+        ("slack", "u1"),
         ("grade", "u1"),
+        # To tell near-duplicates: hashes of the title's numbers and of its words, and the heaviest
+        # foods. Zeros pad the last two.
+        ("serial", "u2"),
+        ("title", "u2", _TITLE_WORDS),
+        ("foods", "u2", _SKETCHED_FOODS),
     ],
     align=True,
 )
 
 _TITLE_FILLER = frozenset(
     stems(
-        """a an and the with of in on my our your easy easiest simple quick best ever perfect classic
-        delicious yummy tasty amazing favorite favourite homemade basic good great super ultimate
-        recipe style old fashioned mom moms grandma grandmas mother mothers aunt famous special one
-        pan pot dish minute i ii iii iv v vi vii viii ix x"""
+        """a an and n the with w of in on my our your easy easiest simple quick best ever perfect
+        classic delicious yummy tasty amazing favorite favourite homemade basic good great super
+        ultimate recipe style old fashioned mom mum mama grandma granny nana mother aunt famous
+        special dish version copy i ii iii iv v vi vii viii ix x"""
     ).split()
 )
-_TITLE_NOISE = re.compile(r"\(.*?\)|#\d+|\b\w+['’]s\b", re.I)
+_TITLE_NOISE = re.compile(r"\(.*?\)|\b\w+['’]s\b|\bone.p(?:an|ot)\b|\b\d+.minutes?\b", re.I)
 
 
 class Quality(IntEnum):
@@ -91,13 +94,14 @@ class Deriver:
         reach = Reach(lexicon)
         self._unknown = len(lexicon.foods)
         self._staples = staple_flags(reach).tolist()
-        # As bits, the foods that cover each food.
+        # As bits, the foods that cover each food, without swaps and with them.
         self._coverers = [0] * len(lexicon.foods)
+        self._stand_ins = [0] * len(lexicon.foods)
         for food in lexicon.foods:
-            numbers, matches = reach.of(food)
-            for number in numbers[matches > Match.SWAP].tolist():
-                self._coverers[number] |= 1 << food.number
-        self._food_bit = [_bit(_family(food).name) for food in lexicon.foods]
+            for number, match in zip(*(part.tolist() for part in reach.of(food)), strict=True):
+                self._coverers[number] |= (match > Match.SWAP) << food.number
+                self._stand_ins[number] |= 1 << food.number
+        self._families = [[food, *ordinary_ancestors(food)][-1].number for food in lexicon.foods]
 
     def chunk(self, recipes: Iterable[Recipe]) -> Chunk:
         rows, mention_counts, texts = [], [], []
@@ -127,38 +131,51 @@ class Deriver:
         entries[-1] |= ENDS_NEED
         return entries
 
-    def _row(self, profile: Profile, entry_count: int) -> tuple[int, ...]:
-        size = reached = food_bits = 0
-        for need in profile.needs:
-            if need.optional or any(self._staples[food.number] for food in need.foods):
-                continue
-            coverers = 0
-            for food in need.foods:
-                coverers |= self._coverers[food.number]
-            # A lemon's juice and zest are one thing to have.
-            size += not coverers & reached
-            reached |= coverers
-            food_bits |= self._food_bit[need.foods[0].number] if need.foods else 0
-
+    def _row(self, profile: Profile, entry_count: int) -> tuple[object, ...]:
+        needs = [
+            need
+            for need in profile.needs
+            if not (need.optional or any(self._staples[food.number] for food in need.foods))
+        ]
+        # A lemon's juice and zest are one thing to have.
+        size = min(_separate(needs, self._coverers, 0), MAX_SIZE)
+        # One unknown food that someone has may be what several unread lines ask for.
+        fewest = _separate(needs, self._stand_ins, 1 << self._unknown)
         labels = [*(f"has {tag}" for tag in profile.tags), *profile.categories]
-        labels += [UNRESOLVED] * bool(profile.unresolved) + [HIGH_PROTEIN] * _is_high_protein(
-            profile
-        )
+        labels += [UNRESOLVED] * bool(profile.unresolved)
+        labels += [HIGH_PROTEIN] * _is_high_protein(profile)
         calories = profile.nutrition.calories if profile.nutrition else UNKNOWN_CALORIES
+        heaviest = sorted(needs, key=lambda need: -need.share)
         return (
             0,
-            sum(1 << LABELS[label] for label in labels),
-            _title_bits(profile.recipe.title),
-            food_bits,
+            sum(1 << LABELS[label] for label in set(labels)),
             0,
             0,
             entry_count,
             len(profile.foods),
             min(profile.minutes, 0xFFFF),
             round(min(calories, UNKNOWN_CALORIES)),
-            min(size, MAX_SIZE),
+            size,
+            max(size - fewest, 0),
             profile.course * len(Quality) + _quality(profile, size),
+            *_title_sketch(profile.recipe.title),
+            _padded(map(self._food_sketch, heaviest), _SKETCHED_FOODS),
         )
+
+    def _food_sketch(self, need: Need) -> int:
+        return self._families[need.foods[0].number] + 1 if need.foods else _short_hash(need.name)
+
+
+def _separate(needs: list[Need], coverers: list[int], of_unknown: int) -> int:
+    """How many of the needs share no covering food with an earlier one."""
+    count = reached = 0
+    for need in needs:
+        its = 0 if need.foods else of_unknown
+        for food in need.foods:
+            its |= coverers[food.number]
+        count += not its & reached
+        reached |= its
+    return count
 
 
 def staple_flags(reach: Reach) -> NDArray[np.bool_]:
@@ -168,24 +185,22 @@ def staple_flags(reach: Reach) -> NDArray[np.bool_]:
     return flags
 
 
-def _family(food: Food) -> Food:
-    while food.parent and not food.entry.distinct and not food.parent.entry.broad:
-        food = food.parent
-    return food
+def _short_hash(text: str) -> int:
+    return text_hash(text) % 0xFFFF + 1
 
 
-@lru_cache(50_000)
-def _bit(word: str) -> int:
-    return 1 << (text_hash(word) & 63)
+def _padded(numbers: Iterable[int], length: int) -> list[int]:
+    return [*dict.fromkeys(numbers), *[0] * length][:length]
 
 
-def _title_bits(title: str) -> int:
+def _title_sketch(title: str) -> tuple[int, list[int]]:
     every = stems(_TITLE_NOISE.sub(" ", title)).split() or [title]
-    bits = 0
-    for word in [word for word in every if word not in _TITLE_FILLER] or every:
-        # Two bits a word, so that different words rarely look alike.
-        bits |= _bit(word) | _bit(word + " ")
-    return bits
+    # The A of "Soup A" is no article.
+    serial = [word for word in every if word.isdigit()] + ["a"] * (every[-1] == "a")
+    telling = [word for word in every if word not in _TITLE_FILLER and not word.isdigit()]
+    # A title ends with the dish, so a long one loses its start.
+    hashes = map(_short_hash, reversed(telling or every))
+    return _short_hash(" ".join(serial)), _padded(hashes, _TITLE_WORDS)
 
 
 def _is_high_protein(profile: Profile) -> bool:

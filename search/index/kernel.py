@@ -1,9 +1,9 @@
 """The first stage of a search: the best few hundred of millions, from counts alone.
 
 Each pantry food has the set of rows that it serves. Bit-sliced adders count those sets for 64 rows
-per word, three times over: the foods just named, then with the other substantial foods, then with
-seasonings too. Rows are sorted by size, so a block of them has a tight bound on its score, and only
-rows whose counts can still beat the current top are looked at one by one.
+per word, tier upon tier: the foods just named, the other substantial foods, seasonings, and stated
+staples. Rows are sorted by size, so a block of them has a tight bound on its score, and only rows
+whose counts can still beat the current top are looked at one by one.
 
 tests/index/test_kernel.py holds the same rule in a dozen lines of NumPy.
 """
@@ -13,17 +13,16 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from search.index.rowsets import Bitmap, Rows
+from search.index.rowsets import BLOCK_ROWS, BLOCK_WORDS, Bitmap, Rows
 
-BLOCK_WORDS = 128
-BLOCK_ROWS = BLOCK_WORDS * 64
-MAX_SIZE = 31
-TIERS = 3
+NAMED, SOLID, MINOR, STAPLE = range(4)
+TIERS = 4
 _PLANES = 6  # five bits of count, and one that stays set once the count passes them
 _ROW_MASK = 0xFFFFFFFF
 _ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(0xFFFFFFFFFFFFFFFF)
 
 Ints = NDArray[np.int64]
+Slots = NDArray[np.int32]
 Bytes = NDArray[np.uint8]
 
 
@@ -49,7 +48,7 @@ def _add_four(planes: Bitmap, a: Bitmap, b: Bitmap, c: Bitmap, d: Bitmap) -> Non
         p4[w] ^= sixteens
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, inline="always")
 def _add_postings(planes: Bitmap, postings: Rows, at: int, end: int, first_row: int) -> int:
     """Counts the postings that fall in the block, and returns where the next block's begin."""
     while at < end and postings[at] < first_row + BLOCK_ROWS:
@@ -65,7 +64,8 @@ def _add_postings(planes: Bitmap, postings: Rows, at: int, end: int, first_row: 
 
 
 @njit(nogil=True, cache=True)
-def _keep_at_least(alive: Bitmap, planes: Bitmap, least: int) -> None:
+def _keep_at_least(alive: Bitmap, planes: Bitmap, least: int) -> bool:
+    """Clears the rows with a lower count, and says whether any are left."""
     p0, p1, p2, p3, p4, p5 = planes[0], planes[1], planes[2], planes[3], planes[4], planes[5]
     # count >= least exactly when count + (32 - least) carries out of five bits.
     gap = 32 - least
@@ -75,6 +75,7 @@ def _keep_at_least(alive: Bitmap, planes: Bitmap, least: int) -> None:
         _ALL * np.uint64(gap >> 2 & 1),
     )
     m3, m4 = _ALL * np.uint64(gap >> 3 & 1), _ALL * np.uint64(gap >> 4 & 1)
+    left = _ZERO
     for w in range(len(alive)):
         carry = p0[w] & m0
         carry = (p1[w] & m1) | (carry & (p1[w] | m1))
@@ -82,6 +83,8 @@ def _keep_at_least(alive: Bitmap, planes: Bitmap, least: int) -> None:
         carry = (p3[w] & m3) | (carry & (p3[w] | m3))
         carry = (p4[w] & m4) | (carry & (p4[w] | m4))
         alive[w] &= carry | p5[w]
+        left |= alive[w]
+    return bool(left)
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -93,26 +96,64 @@ def _count(planes: Bitmap, tier: int, w: int, bit: np.uint64) -> int:
 
 
 @njit(nogil=True, cache=True, inline="always")
-def _score(gains: Ints, costs: Ints, named: int, solid: int, every: int, size: int) -> int:
-    return int(gains[0, named] + gains[1, solid] + gains[2, every] - costs[max(size - every, 0)])
+def _ceiling(
+    tier: int, count: int, foods: Ints, gains: Ints, costs: Ints, smallest: int, largest: int
+) -> int:
+    """The best score in a block for a row with that count at that tier."""
+    total = most = 0
+    for other in range(TIERS):
+        most = min(count + max(foods[other] - foods[tier], 0), foods[other], largest)
+        total += gains[other, most]
+    return int(total - costs[max(smallest - most, 0)])
 
 
 @njit(nogil=True, cache=True)
-def _least_counts(
-    least: Ints, most: Ints, gains: Ints, costs: Ints, smallest: int, to_beat: int
+def _raise_least(
+    least: Ints, foods: Ints, gains: Ints, costs: Ints, smallest: int, largest: int, to_beat: int
 ) -> bool:
     """Raises `least` to the counts without which no row of a block wins; False if none can."""
-    if least[2] > most[2] or _score(gains, costs, most[0], most[1], most[2], smallest) <= to_beat:
-        return False
-    while _score(gains, costs, least[0], most[1], most[2], smallest) <= to_beat:
-        least[0] += 1
-    while _score(gains, costs, min(most[0], least[1]), least[1], most[2], smallest) <= to_beat:
-        least[1] += 1
-    while True:
-        named, solid = min(most[0], least[2]), min(most[1], least[2])
-        if _score(gains, costs, named, solid, least[2], smallest) > to_beat:
-            return True
-        least[2] += 1
+    for tier in range(TIERS):
+        most = min(foods[tier], largest)
+        while (
+            least[tier] <= most
+            and _ceiling(tier, least[tier], foods, gains, costs, smallest, largest) <= to_beat
+        ):
+            least[tier] += 1
+        if least[tier] > most:
+            return False
+    return True
+
+
+@njit(nogil=True, cache=True)
+def _add_bitmaps(planes: Bitmap, bitmaps: Bitmap, slots: Ints, start: int, blank: Bitmap) -> None:
+    stop, last = start + len(blank), len(slots) - 1
+    for at in range(0, len(slots), 4):
+        _add_four(
+            planes,
+            bitmaps[slots[at], start:stop],
+            bitmaps[slots[at + 1], start:stop] if at + 1 <= last else blank,
+            bitmaps[slots[at + 2], start:stop] if at + 2 <= last else blank,
+            bitmaps[slots[at + 3], start:stop] if at + 3 <= last else blank,
+        )
+
+
+@njit(nogil=True, cache=True)
+def _divide(numbers: Ints, tier_ends: Ints, slots: Slots, starts: Ints) -> tuple[Ints, Ints, Ints]:
+    """The foods' bitmap slots, the spans of the rest's postings, and where each tier's begin."""
+    dense, spans = np.empty(len(numbers), np.int64), np.empty((len(numbers), 2), np.int64)
+    begins = np.zeros((TIERS + 1, 2), np.int64)
+    food = bitmaps = lists = 0
+    for tier in range(TIERS):
+        for number in numbers[food : tier_ends[tier]]:
+            if slots[number] >= 0:
+                dense[bitmaps] = slots[number]
+                bitmaps += 1
+            elif starts[number] < starts[number + 1]:
+                spans[lists, 0], spans[lists, 1] = starts[number], starts[number + 1]
+                lists += 1
+        food = tier_ends[tier]
+        begins[tier + 1, 0], begins[tier + 1, 1] = bitmaps, lists
+    return dense, spans, begins
 
 
 @njit(nogil=True, cache=True)
@@ -141,16 +182,17 @@ def _prune(keys: Ints, length: int, limit: int) -> int:
 
 @njit(nogil=True, cache=True)
 def top_rows(
+    slots: Slots,
     bitmaps: Bitmap,
+    starts: Ints,
     postings: Rows,
-    slots: Ints,
-    spans: Ints,
+    numbers: Ints,
     tier_ends: Ints,
     extra: Bitmap,
     mask: Bitmap,
     sizes: Bytes,
     grades: Bytes,
-    block_priors: Ints,
+    block_grades: NDArray[np.bool_],
     priors: Ints,
     gains: Ints,
     costs: Ints,
@@ -160,81 +202,78 @@ def top_rows(
 ) -> Rows:
     """The `limit` best rows in `mask`, in row order; ties go to the earlier row.
 
-    Food i has the bitmap `slots[i]`, or if that is -1 the postings `spans[i]`. `tier_ends` divides
-    the foods into named, substantial and minor. `extra` holds bitmaps of further named foods. A row
-    scores `gains[tier, count so far]` for each tier, less `costs[missing]`, plus its grade's prior;
-    gains and costs must not fall as counts rise.
+    The first four arguments are a RowSets. `numbers` are the pantry's sets in it, which `tier_ends`
+    divides into tiers; `extra` holds bitmaps of further named foods. A row scores its grade's
+    prior, plus `gains[tier, count so far]` for each tier, less `costs[missing]`. Gains and costs
+    must not fall as counts rise. Staples do not count towards `least_used`.
     """
+    dense, spans, begins = _divide(numbers, tier_ends, slots, starts)
+    foods = begins[1:, 0] + begins[1:, 1] + len(extra)
+    extra_slots = np.arange(len(extra))
+    # A tier with no foods of its own shares the counts of the one before it.
+    home = np.zeros(TIERS, np.int64)
+    for tier in range(1, TIERS):
+        home[tier] = tier if foods[tier] > foods[tier - 1] else home[tier - 1]
     planes = np.zeros((TIERS, _PLANES, BLOCK_WORDS), np.uint64)
-    blank = np.zeros(BLOCK_WORDS, np.uint64)
-    survivors = np.zeros(BLOCK_WORDS, np.uint64)
-    cursors = spans[:, 0].copy()
-    waiting = np.zeros(4, np.int64)
-    least, most = np.zeros(TIERS, np.int64), np.zeros(TIERS, np.int64)
-    keys = np.zeros(2 * limit, np.int64)
+    zeros, survivors = np.zeros(BLOCK_WORDS, np.uint64), np.zeros(BLOCK_WORDS, np.uint64)
+    least = np.zeros(TIERS, np.int64)
+    keys = np.empty(2 * limit, np.int64)
     found, to_beat = 0, -(1 << 20)
 
-    for block in range(len(block_priors)):
+    for block in range(len(block_grades)):
         start, first_row = block * BLOCK_WORDS, block * BLOCK_ROWS
-        stop = min(start + BLOCK_WORDS, len(mask))
+        words = min(BLOCK_WORDS, len(mask) - start)
         smallest = np.int64(sizes[first_row])
         largest = np.int64(sizes[min(first_row + BLOCK_ROWS, len(sizes)) - 1])
-        for tier in range(TIERS):
-            least[tier], most[tier] = 0, min(tier_ends[tier] + len(extra), largest)
-        least[2] = max(least_used, smallest - most_missing)
-        if not _least_counts(least, most, gains, costs, smallest, to_beat - block_priors[block]):
+        prior = -(1 << 20)
+        for grade in range(len(priors)):
+            if block_grades[block, grade]:
+                prior = max(prior, priors[grade])
+        least[NAMED], least[SOLID], least[MINOR] = 0, 0, least_used
+        least[STAPLE] = max(smallest - most_missing, 0)
+        if not _raise_least(least, foods, gains, costs, smallest, largest, to_beat - prior):
             continue
-        alive, none = survivors[: stop - start], blank[: stop - start]
-        for w in range(stop - start):
+        alive, blank, left = survivors[:words], zeros[:words], _ZERO
+        for w in range(words):
             alive[w] = mask[start + w]
+            left |= alive[w]
 
-        food, any_alive = 0, _ALL
+        is_open = left != _ZERO
         for tier in range(TIERS):
-            counts = planes[tier]
-            for plane in range(_PLANES):
-                for w in range(BLOCK_WORDS):
-                    counts[plane, w] = planes[tier - 1, plane, w] if tier else _ZERO
-            for typed in range(len(extra) if tier == 0 else 0):
-                _add_four(counts, extra[typed, start:stop], none, none, none)
-            queued = 0
-            while food < tier_ends[tier] or queued:
-                if food < tier_ends[tier]:
-                    if slots[food] >= 0:
-                        waiting[queued] = slots[food]
-                        queued += 1
-                    else:
-                        at, end = cursors[food], spans[food, 1]
-                        cursors[food] = _add_postings(counts, postings, at, end, first_row)
-                    food += 1
-                if queued == 4 or (queued and food == tier_ends[tier]):
-                    _add_four(
-                        counts,
-                        bitmaps[waiting[0], start:stop],
-                        bitmaps[waiting[1], start:stop] if queued > 1 else none,
-                        bitmaps[waiting[2], start:stop] if queued > 2 else none,
-                        bitmaps[waiting[3], start:stop] if queued > 3 else none,
+            if not is_open or not foods[tier]:
+                continue
+            counts = planes[home[tier]]
+            if home[tier] == tier:
+                before = planes[home[tier - 1]] if tier else counts
+                for plane in range(_PLANES):
+                    for w in range(BLOCK_WORDS):
+                        counts[plane, w] = before[plane, w] if tier else _ZERO
+                if tier == NAMED:
+                    _add_bitmaps(counts, extra, extra_slots, start, blank)
+                own = dense[begins[tier, 0] : begins[tier + 1, 0]]
+                _add_bitmaps(counts, bitmaps, own, start, blank)
+                for at in range(begins[tier, 1], begins[tier + 1, 1]):
+                    spans[at, 0] = _add_postings(
+                        counts, postings, spans[at, 0], spans[at, 1], first_row
                     )
-                    queued = 0
             if least[tier]:
-                _keep_at_least(alive, counts, least[tier])
-                any_alive = _ZERO
-                for w in range(stop - start):
-                    any_alive |= alive[w]
-                if not any_alive:
-                    break
+                is_open = _keep_at_least(alive, counts, least[tier])
 
-        for w in range(stop - start if any_alive else 0):
+        for w in range(words if is_open else 0):
             word = alive[w]
             while word:
                 bit = np.uint64(trailing_zeros(word))
                 word &= word - _ONE
                 row = first_row + w * 64 + np.int64(bit)
-                size = np.int64(sizes[row])
-                every = min(_count(planes, 2, w, bit), size)
-                named = min(_count(planes, 0, w, bit), size)
-                solid = min(_count(planes, 1, w, bit), size)
-                score = _score(gains, costs, named, solid, every, size) + priors[grades[row]]
-                if score > to_beat and every >= least_used and size - every <= most_missing:
+                size, score = np.int64(sizes[row]), priors[grades[row]]
+                count = used = 0
+                for tier in range(TIERS):
+                    if home[tier] == tier and foods[tier]:
+                        count = min(_count(planes, tier, w, bit), size)
+                    score += gains[tier, count]
+                    used = count if tier == MINOR else used
+                score -= costs[size - count]
+                if score > to_beat and used >= least_used and size - count <= most_missing:
                     keys[found] = score << 32 | row
                     found += 1
                     if found == len(keys):

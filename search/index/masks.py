@@ -8,7 +8,7 @@ from search.index.rowsets import Bitmap, pack, word_count
 from search.index.segment import Segment
 
 
-def allowed(segment: Segment, filters: Filters) -> Bitmap:
+def allowed(segment: Segment, filters: Filters, is_assumed: list[bool]) -> Bitmap:
     mask = np.full(word_count(len(segment)), ~np.uint64(0))
     mask[-1] >>= np.uint64(-len(segment) % 64)
     if restrictions := filters.restrictions:
@@ -21,7 +21,9 @@ def allowed(segment: Segment, filters: Filters) -> Bitmap:
     if filters.high_protein:
         mask &= segment.labelled.union([LABELS[HIGH_PROTEIN]])
     for food in filters.must_use:
-        mask &= segment.serves.union([food.number])
+        # No recipe is offered for the sake of a default staple, so those serve none.
+        sets = segment.holding if is_assumed[food.number] else segment.serves
+        mask &= sets.union([food.number])
     if filters.most_minutes is not None:
         mask &= pack(segment.arrays["minutes"] <= min(filters.most_minutes, 0xFFFF))
     if filters.most_calories is not None:

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 Bitmap = NDArray[np.uint64]
 Rows = NDArray[np.uint32]
 
+# The kernel takes rows a block at a time, and counts up to MAX_SIZE.
+BLOCK_WORDS = 128
+BLOCK_ROWS = BLOCK_WORDS * 64
+MAX_SIZE = 31
 # Counting a posting costs about as much as counting 256 bits of a bitmap.
 _ROWS_PER_POSTING = 256
 
@@ -29,6 +33,11 @@ def rows_of(bitmap: Bitmap) -> NDArray[np.intp]:
 
 def holds(bitmap: Bitmap, rows: Rows) -> NDArray[np.bool_]:
     return (bitmap[rows >> 6] >> (rows & 63) & 1).astype(np.bool_)
+
+
+def include(bitmap: Bitmap, rows: Rows) -> Bitmap:
+    np.bitwise_or.at(bitmap, rows >> 6, np.uint64(1) << (rows & 63))
+    return bitmap
 
 
 def count(bitmap: Bitmap) -> int:
@@ -70,6 +79,5 @@ class RowSets(NamedTuple):
             if (slot := self.slots[number]) >= 0:
                 result |= self.bitmaps[slot]
             else:
-                rows = self.postings[self.starts[number] : self.starts[number + 1]]
-                np.bitwise_or.at(result, rows >> 6, np.uint64(1) << (rows & 63))
+                include(result, self.postings[self.starts[number] : self.starts[number + 1]])
         return result

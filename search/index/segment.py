@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,13 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search.foods.coverage import Match, Reach
-from search.index.columns import ENDS_NEED, FOOD_MASK, GRADES, LABELS, OPTIONAL, Chunk, staple_flags
+from search.index.columns import (
+    ENDS_NEED,
+    FOOD_MASK,
+    GRADES,
+    LABELS,
+    OPTIONAL,
+    ROW,
+    Chunk,
+    staple_flags,
+)
 from search.index.identity import Ids
-from search.index.kernel import BLOCK_ROWS
-from search.index.rowsets import Rows, RowSets
+from search.index.rowsets import BLOCK_ROWS, MAX_SIZE, Rows, RowSets
 from search.recipe import Recipe
 
 Arrays = dict[str, NDArray[Any]]
+Named = Iterator[tuple[str, NDArray[Any]]]
 
 # Bounds the memory that one sparse product takes.
 _CELLS_PER_PRODUCT = 30_000_000
@@ -47,10 +58,16 @@ class Segment:
             # Compiled code is specialised on this, and mapped arrays are read-only.
             array.flags.writeable = False
         self.rows, self.entries = arrays["rows"], arrays["entries"]
-        # By pantry food, the rows that it serves; the same with swaps; the rows that hold it at all.
+        # By food: the rows that it serves; the same with swaps; the rows that hold it at all.
+        # After its foods, `may_serve` has the rows with a slack above 0, above 1 and so on.
         self.serves, self.may_serve, self.holding, self.labelled = (
             RowSets(*(arrays[f"{family}.{part}"] for part in RowSets._fields))
             for family in ("serves", "may_serve", "holding", "labelled")
+        )
+        # Every search asks again for the same pantry's unknown foods.
+        text, row_by_position = self.text, arrays["row_by_position"]
+        self.naming = lru_cache(1024)(
+            lambda food: row_by_position[np.array(text.naming(food), int)]
         )
 
     def __len__(self) -> int:
@@ -79,62 +96,77 @@ def map_arrays(folder: Path) -> Arrays:
     return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths}
 
 
-def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Iterator[tuple[str, NDArray[Any]]]:
+def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Named:
     """A segment's arrays, one at a time so that they need not all be in memory."""
-    rows = np.concatenate([chunk.rows for chunk in chunks], dtype=chunks[0].rows.dtype)
-    entries = np.concatenate([chunk.entries for chunk in chunks])
+    rows = np.concatenate([chunk.rows for chunk in chunks], dtype=ROW)
     counts = rows["entry_count"].astype(np.int64)
     rows["id"], rows["position"] = ids, np.arange(len(rows))
     rows["first_entry"] = np.cumsum(counts) - counts
     # Ids are hashes, so equals are in a fair order that does not depend on the file's.
-    rows = rows[np.lexsort((rows["id"], rows["grade"], rows["size"]))]
+    rows = rows.take(np.lexsort((rows["id"], rows["grade"], rows["size"])))
     row_by_position = np.argsort(rows["position"]).astype(np.uint32)
+    yield "row_by_position", row_by_position
+    yield from _row_arrays(rows)
+    slack = np.ascontiguousarray(rows["slack"])
+    del rows
+    entries = np.concatenate([chunk.entries for chunk in chunks])
+    yield "entries", entries
+    yield from _serving(entries, np.repeat(row_by_position, counts), slack, reach)
+    yield from _holding(chunks, row_by_position, reach)
+
+
+def _row_arrays(rows: NDArray[Any]) -> Named:
+    yield "rows", rows
     row_by_id = np.argsort(rows["id"]).astype(np.uint32)
+    yield "row_by_id", row_by_id
+    yield "sorted_ids", rows["id"][row_by_id]
     block_grades = np.zeros((-(-len(rows) // BLOCK_ROWS), GRADES), np.bool_)
     block_grades[np.arange(len(rows)) // BLOCK_ROWS, rows["grade"]] = True
-    yield from {
-        "rows": rows,
-        "entries": entries,
-        "row_by_position": row_by_position,
-        "row_by_id": row_by_id,
-        "sorted_ids": rows["id"][row_by_id],
-        "block_grades": block_grades,
-        "total_foods": np.array([rows["food_count"].sum(dtype=np.int64)]),
-    }.items()
+    yield "block_grades", block_grades
+    yield "total_foods", np.array([rows["food_count"].sum(dtype=np.int64)])
     for column in ("size", "grade", "minutes", "calories"):
         yield column, np.ascontiguousarray(rows[column])
-
-    foods = reach.lexicon.foods
-    shape = (len(foods) + 1, len(rows))
-    entry_rows, entry_foods = np.repeat(row_by_position, counts), entries & FOOD_MASK
-    yield "recipes_with", _matrix(entry_foods, entry_rows, shape).getnnz(axis=1).astype(np.int64)
-
-    # A need that a staple can meet, or an optional one, is no reason to offer a recipe.
-    need = np.cumsum((entries & ENDS_NEED) > 0, dtype=np.int32) - ((entries & ENDS_NEED) > 0)
-    is_free = np.zeros(len(entries) + 1, np.bool_)
-    is_free[need[staple_flags(reach)[entry_foods] | ((entries & OPTIONAL) > 0)]] = True
-    counted = ~is_free[need]
-    needed = _matrix(entry_foods[counted], entry_rows[counted], shape)
-    for family, least in (("serves", Match.KIND), ("may_serve", Match.SWAP)):
-        reached = [numbers[matches >= least] for numbers, matches in map(reach.of, foods)]
-        yield from _named(family, RowSets.build(_unions(reached, needed), len(rows)))
-
-    mention_counts = np.concatenate([chunk.mention_counts for chunk in chunks])
-    mentions = np.concatenate([chunk.mentions for chunk in chunks])
-    mentioned = _matrix(mentions, np.repeat(row_by_position, mention_counts), shape)
-    holders: list[list[int]] = [[] for _ in foods]
-    for food in foods:
-        for held in food.holds:
-            holders[held.number].append(food.number)
-    holding = _unions([np.array(numbers) for numbers in holders], mentioned)
-    yield from _named("holding", RowSets.build(holding, len(rows)))
-
     labels = np.ascontiguousarray(rows["labels"])
     labelled = (np.flatnonzero(labels >> np.uint64(bit) & np.uint64(1)) for bit in LABELS.values())
     yield from _named("labelled", RowSets.build(labelled, len(rows)))
 
 
-def _named(family: str, sets: RowSets) -> Iterator[tuple[str, NDArray[Any]]]:
+def _serving(entries: Rows, entry_rows: Rows, slack: NDArray[np.uint8], reach: Reach) -> Named:
+    foods, entry_foods = reach.lexicon.foods, entries & FOOD_MASK
+    shape = (len(foods) + 1, len(slack))
+    yield "recipes_with", _matrix(entry_foods, entry_rows, shape).getnnz(axis=1).astype(np.int64)
+
+    # A need that a staple can meet, or an optional one, is no reason to offer a recipe.
+    ends = (entries & ENDS_NEED) > 0
+    need = np.cumsum(ends, dtype=np.int32) - ends
+    is_free = np.zeros(len(entries) + 1, np.bool_)
+    is_free[need[staple_flags(reach)[entry_foods] | ((entries & OPTIONAL) > 0)]] = True
+    counted = ~is_free[need]
+    needed = _matrix(entry_foods[counted], entry_rows[counted], shape)
+
+    def served(least: Match) -> Iterator[NDArray[np.int32]]:
+        reached = [numbers[matches >= least] for numbers, matches in map(reach.of, foods)]
+        return _unions(reached, needed)
+
+    slacks = (np.flatnonzero(slack > level) for level in range(MAX_SIZE))
+    yield from _named("serves", RowSets.build(served(Match.KIND), len(slack)))
+    yield from _named("may_serve", RowSets.build(chain(served(Match.SWAP), slacks), len(slack)))
+
+
+def _holding(chunks: list[Chunk], row_by_position: Rows, reach: Reach) -> Named:
+    foods = reach.lexicon.foods
+    counts = np.concatenate([chunk.mention_counts for chunk in chunks])
+    mentions = np.concatenate([chunk.mentions for chunk in chunks])
+    mentioned = _matrix(mentions, np.repeat(row_by_position, counts), (len(foods), len(counts)))
+    holders: list[list[int]] = [[] for _ in foods]
+    for food in foods:
+        for held in food.holds:
+            holders[held.number].append(food.number)
+    holding = _unions([np.array(numbers) for numbers in holders], mentioned)
+    yield from _named("holding", RowSets.build(holding, len(counts)))
+
+
+def _named(family: str, sets: RowSets) -> Named:
     return ((f"{family}.{part}", array) for part, array in sets._asdict().items())
 
 

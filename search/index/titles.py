@@ -12,7 +12,12 @@ _WRITER_BYTES = 100_000_000
 _MOST_NAMING = 2000
 # A word in fewer than this share of titles may be a typo that some author made too.
 _RARE = 1e-5
-IGNORED_WORDS = frozenset({"a", "an", "and", "the", "with", "of", "in", "recipe", "for"})
+_IGNORED_WORDS = frozenset({"a", "an", "and", "n", "the", "with", "of", "in", "recipe", "for"})
+_MOST_WORDS, _LONGEST_WORD = 12, 30
+
+
+def telling_words(title: str) -> list[str]:
+    return [word for word in stems(title).split() if word not in _IGNORED_WORDS]
 
 
 def _schema() -> tantivy.Schema:
@@ -21,6 +26,15 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("unresolved")
     builder.add_unsigned_field("position", fast=True)
     return builder.build()
+
+
+def _all(queries: list[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def _any(queries: list[Query], least: int = 1) -> Query:
+    clauses = [(Occur.Should, query) for query in queries]
+    return Query.boolean_query(clauses, minimum_number_should_match=least)
 
 
 class TitleWriter:
@@ -50,38 +64,44 @@ class Titles:
         self._schema, self._searcher = index.schema, index.searcher()
 
     def by_title(self, query: str, limit: int) -> list[int]:
-        terms = [self._term(word) for word in stems(query).split() if word not in IGNORED_WORDS]
-        if not terms:
+        words = telling_words(query)[:_MOST_WORDS]
+        if not words:
             return []
-        every = self._positions(Query.boolean_query([(Occur.Must, term) for term in terms]), limit)
+        terms = [self._term(word) for word in words]
+        # "Meat loaf" is also written "meatloaf".
+        joined = [
+            _all([*terms[:at], self._exact(words[at] + words[at + 1]), *terms[at + 2 :]])
+            for at in range(len(words) - 1)
+            if self._titles_with(words[at] + words[at + 1])
+        ]
+        every = self._positions(_any([_all(terms), *joined]), limit)
         if every or len(terms) < 3:
             return every
-        all_but_one = Query.boolean_query(
-            [(Occur.Should, term) for term in terms], minimum_number_should_match=len(terms) - 1
-        )
-        return self._positions(all_but_one, limit)
+        return self._positions(_any(terms, len(terms) - 1), limit)
 
     def naming(self, food: str) -> list[int]:
         words = stems(food).split()
         if not words:
             return []
-        fields = [
-            Query.phrase_query(self._schema, field, list(words))
-            if len(words) > 1
-            else Query.term_query(self._schema, field, words[0])
-            for field in ("title", "unresolved")
-        ]
-        return self._positions(
-            Query.boolean_query([(Occur.Should, q) for q in fields]), _MOST_NAMING
-        )
+        fields = [self._exact(*words, field=field) for field in ("title", "unresolved")]
+        return self._positions(_any(fields), _MOST_NAMING)
+
+    def _exact(self, *words: str, field: str = "title") -> Query:
+        if len(words) > 1:
+            return Query.phrase_query(self._schema, field, list(words))
+        return Query.term_query(self._schema, field, words[0])
+
+    def _titles_with(self, word: str) -> int:
+        return self._searcher.doc_freq("title", word)
 
     def _term(self, word: str) -> Query:
-        exact = Query.term_query(self._schema, "title", word)
-        titles = self._searcher.doc_freq("title", word)
-        if len(word) < 4 or titles > _RARE * self._searcher.num_docs:
-            return exact
+        is_common = self._titles_with(word) > _RARE * self._searcher.num_docs
+        if is_common or not 3 <= len(word) <= _LONGEST_WORD:
+            return self._exact(word)
         near = Query.fuzzy_term_query(self._schema, "title", word, 1 if len(word) < 7 else 2)
-        return Query.boolean_query([(Occur.Should, exact), (Occur.Should, near)])
+        halves = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
+        split = [self._exact(*two) for two in halves if all(map(self._titles_with, two))]
+        return _any([self._exact(word), near, *split])
 
     def _positions(self, query: Query, limit: int) -> list[int]:
         addresses = [address for _, address in self._searcher.search(query, limit, False).hits]
