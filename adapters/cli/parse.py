@@ -4,12 +4,12 @@ from argparse import Namespace
 from datetime import datetime
 
 import msgspec
-from bot.understand.reader import Reader
-from bot.understand.summary import summarize
 
 from adapters.cli.cookbook import library_of
 from adapters.settings import Settings
 from adapters.terminal.text import BadLineError, checked, decoded, input_lines, write_json
+from bot.understand.reader import Reader
+from bot.understand.summary import summarize
 
 
 class _Message(msgspec.Struct):

@@ -51,8 +51,9 @@ def _reporting() -> Iterator[None]:
     try:
         yield
     except (RedisError, OSError) as error:
+        cause = str(error).rstrip(".")
         raise StoreError(
-            f"Cannot use Redis ({str(error).rstrip('.')}). Start it, or correct PANTRYBOT_REDIS_URL."
+            f"Cannot use Redis ({cause}). Start it, or correct PANTRYBOT_REDIS_URL."
         ) from error
 
 
@@ -72,11 +73,17 @@ class RedisStore:
                 # Once, for a pooled connection that the server has since closed.
                 retry=Retry(NoBackoff(), 1),
             )
-        except ValueError:
+            # Refuses an option in the address that a connection does not have.
+            pool.make_connection()  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError):
             raise StoreError("PANTRYBOT_REDIS_URL must look like redis://host:6379/0.") from None
         client = Redis.from_pool(pool)
-        with _reporting():
-            await client.ping()
+        try:
+            with _reporting():
+                await client.ping()
+        except StoreError:
+            await client.aclose()
+            raise
         return cls(client)
 
     async def read(self, keys: Sequence[Key]) -> list[bytes | None]:

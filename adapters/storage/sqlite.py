@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from filelock import FileLock
+
 from bot.store import Key, StoreError
 
 T = TypeVar("T")
@@ -44,15 +46,17 @@ class SqliteStore:
     def _connect(self) -> None:
         self._path.touch(0o600)
         self._db = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)
-        self._db.executescript(_SCHEMA)
+        # Of two processes that turn a new file to WAL at once, SQLite fails one without waiting.
+        with FileLock(f"{self._path}.lock"):
+            self._db.executescript(_SCHEMA)
 
     async def _run(self, work: Callable[[], T]) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(
-                f"Cannot use {self._path}: {error}. Check the folder's permissions and free space."
-            ) from error
+            is_damage = type(error) is sqlite3.DatabaseError
+            fix = "Restore it from a backup" if is_damage else "Check permissions and free space"
+            raise StoreError(f"Cannot use {self._path}: {error}. {fix}.") from error
 
     async def _query(self, sql: str, *values: object) -> list[Any]:
         return await self._run(lambda: self._db.execute(sql, values).fetchall())
@@ -97,10 +101,17 @@ class SqliteStore:
             await self._query("REPLACE INTO timers VALUES (?, ?, ?)", queue, name, due)
 
     async def claim_timers(self, queue: str, now: float, until: float, limit: int) -> list[str]:
-        sql = """UPDATE timers SET due = ? WHERE rowid IN (
-            SELECT rowid FROM timers WHERE queue = ? AND due <= ? ORDER BY due LIMIT ?
-        ) RETURNING name"""
-        return [name for (name,) in await self._query(sql, until, queue, now, limit)]
+        select = "SELECT name FROM timers WHERE queue = ? AND due <= ? ORDER BY due, name LIMIT ?"
+        move = "UPDATE timers SET due = ? WHERE queue = ? AND name = ?"
+
+        def transaction() -> list[str]:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                names = [name for (name,) in self._db.execute(select, (queue, now, limit))]
+                self._db.executemany(move, [(until, queue, name) for name in names])
+            return names
+
+        return await self._run(transaction)
 
     async def end_timer(self, queue: str, name: str, until: float) -> None:
         sql = "DELETE FROM timers WHERE queue = ? AND name = ? AND due = ?"

@@ -19,6 +19,7 @@ _LONGEST_URL = 2_000
 _MOST_TAGS, _LONGEST_TAG = 100, 100
 
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|"  # A terminal's colour codes.
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,10};")

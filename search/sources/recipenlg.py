@@ -29,12 +29,14 @@ def read(file: TextIO) -> Iterator[Row]:
     if not (header := _header(lines)):
         return
     delimiter, names = header
+    # Files joined end to end repeat their header.
+    title = names.index("title")
     csv.field_size_limit(rows.LONGEST_ROW)
-    for number, cells in _records(_Feed(lines), delimiter, len(names)):
+    for number, cells in _records(_Feed(lines), delimiter, names):
         try:
             if isinstance(cells, str):
                 yield number, cells
-            elif _names(cells[1:2]) != names[1:2] or _names(cells)[: len(names)] != names:
+            elif cells[title].strip().lower() != "title" or _names(cells) != names:
                 yield number, _fields(names, cells)
         except MalformedError as error:
             yield number, str(error)
@@ -48,8 +50,6 @@ def _header(lines: _Lines) -> tuple[str, list[str]] | None:
         for delimiter in _DELIMITERS:
             names = _names(next(csv.reader([(line or "")[:10_000]], delimiter=delimiter), []))
             if "title" in names and "ingredients" in names:
-                while not names[-1]:
-                    names.pop()
                 return delimiter, names
     if not above.strip():
         return None
@@ -84,7 +84,11 @@ class _Feed:
         self._again.extendleft(reversed(self.taken[1:]))
 
 
-def _records(feed: _Feed, delimiter: str, width: int) -> Iterator[tuple[int, list[str] | str]]:
+def _records(
+    feed: _Feed, delimiter: str, names: list[str]
+) -> Iterator[tuple[int, list[str] | str]]:
+    # Columns with no heading may be left off the end.
+    width = max(at for at, name in enumerate(names, 1) if name)
     reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
     while True:
         feed.taken.clear()
@@ -97,7 +101,7 @@ def _records(feed: _Feed, delimiter: str, width: int) -> Iterator[tuple[int, lis
         else:
             if not any(map(str.strip, cells)):
                 continue
-            if len(cells) >= width and not any(map(str.strip, cells[width:])):
+            if len(cells) >= width and not any(map(str.strip, cells[len(names) :])):
                 yield feed.taken[0][0], cells
                 continue
             is_short, reason = len(cells) < width, "the wrong number of columns"

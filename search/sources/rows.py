@@ -47,4 +47,4 @@ def is_undecodable(text: str) -> bool:
 
 
 def field_name(heading: str) -> str:
-    return "_".join(heading.lower().split())
+    return "_".join(heading.lstrip("\ufeff").lower().split())
