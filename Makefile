@@ -1,0 +1,61 @@
+# Every target sets up .venv first. All that it needs is Python 3.11 or later, and make.
+
+SUITABLE = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14; do \
+	$$python -c '$(SUITABLE)' 2>/dev/null && echo $$python && break; done)
+VENV = .venv
+BIN = $(VENV)/bin
+PIP = $(BIN)/python -m pip --disable-pip-version-check
+INSTALL = $(PIP) install --quiet --constraint constraints.txt
+EVALS = $(basename $(notdir $(wildcard benchmarks/eval_*.py)))
+
+.PHONY: setup chat run test lint eval bench constraints
+
+setup: $(VENV)/with-core
+
+chat: setup
+	@$(BIN)/pantrybot chat
+
+run: setup
+	@$(BIN)/pantrybot run
+
+test: $(VENV)/with-test
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+eval: $(VENV)/with-bench
+	$(if $(DATA),,$(error Name the folder of data sets: make eval DATA=...))
+	@status=0; for name in $(EVALS); do \
+		echo "== $$name"; $(BIN)/python -m benchmarks.$$name "$(DATA)" || status=1; \
+	done; exit $$status
+
+bench: $(VENV)/with-bench
+	$(if $(DATA),,$(error Name the folder of data sets: make bench DATA=...))
+	$(BIN)/python -m benchmarks.speed "$(DATA)"
+	$(BIN)/python -m benchmarks.startup
+
+# Keeps the pins that still fit. To move them too: make constraints ARGS=--upgrade
+constraints: $(VENV)/created
+	$(PIP) install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt $(ARGS)
+
+$(VENV)/created:
+	$(if $(PYTHON),,$(error pantrybot needs Python 3.11 or later. Install it, or pass PYTHON=...))
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/with-core: pyproject.toml constraints.txt | $(VENV)/created
+	@echo "Setting up $(VENV). This takes a minute or two, once." >&2
+	@$(INSTALL) --editable . </dev/null >&2
+	@$(BIN)/python -m adapters.cli.warm </dev/null
+	@touch $@
+
+$(VENV)/with-%: $(VENV)/with-core
+	@$(INSTALL) --editable '.[$*]' >&2
+	@touch $@
