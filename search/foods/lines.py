@@ -43,6 +43,8 @@ _SPICE = re.compile(r"ground|grind|cracked|taste|salt|coarse|turn|twist|shake")
 _NOT_EATEN = re.compile(
     r"(?:wood|hickory|mesquite|oak|smoke|smoking) (?:chips|chunks|logs|pellets)|pie weights"
 )
+_DECORATED = re.compile(r"(?:==|--|\*\*|\[).*(?:==|--|\*\*|\])")
+_PIECES = vocabulary.FORMS | vocabulary.PARTS
 _TELLING_UNITS = frozenset({"can", "stick", "cube", "sheet"})
 # Nobody measures equipment in these.
 _FOOD_UNITS = frozenset({"tsp", "tbsp", "g", "kg", "lb", "ml", "pinch", "dash", "handful", "can"})
@@ -192,8 +194,8 @@ def _is_heading(text: str, folded: str, phrase: Phrase) -> bool:
         return True
     if phrase.needs or phrase.is_equipment or len(folded) > 40:
         return False
-    is_decorated = text.lstrip().startswith(("#", "==", "--", "**", "["))
-    return is_decorated or not phrase.unknown_words
+    is_decorated = text.lstrip().startswith("#") or bool(_DECORATED.fullmatch(text.strip()))
+    return is_decorated or not (phrase.unknown_words or folded in _PIECES)
 
 
 def _heads_a_section(line: Line, following: list[Line]) -> bool:

@@ -10,8 +10,10 @@ from search.foods.matcher import Matcher, Mention
 from search.foods.parts import Part, group, split
 from search.foods.text import WORD, singular, words
 from search.foods.units import UNIT_BY_NAME
+from search.foods.unknown import ADDS, is_equipment, own_words, unknown_words
 
 _TOKEN = re.compile(rf"{WORD}|[,;:()\[\]/+*]")
+_STAR_IN_A_NAME = re.compile(r"(?<=[a-z])\*(?=[a-z])")
 _OPTIONAL = re.compile(
     r"\b(?:optional(?:ly)?|opt|if (?:desired|liked|using|wanted|available|you (?:like|wish|want))"
     r"|garnish(?:es|ing)?|(?:to|for) (?:serve|serving|decorate|decoration|decorating)"
@@ -27,15 +29,12 @@ _COOKED = frozenset({"cooked", "canned", "tinned", "leftover", "boiled", "steame
 _DRIED = frozenset({"dried", "dry", "uncooked", "raw"})
 _SAME_AS = {"tinned": "canned", "can": "canned", "cans": "canned", "dry": "dried"}
 _SAYS_KIND = frozenset({"canned", "dried", "ground", "smoked"})
-_HARMLESS = vocabulary.PLAIN_WORDS | set(UNIT_BY_NAME) | set(vocabulary.IMPLIED)
 _BRAND_STARTS = frozenset(brand[0] for brand in vocabulary.BRANDS)
 _LONGEST_BRAND = max(map(len, vocabulary.BRANDS))
-_FREE_FROM_WORDS = frozenset(said.split()[-1] for said in vocabulary.FREE_FROM)
+_FREE_FROM_WORDS = frozenset(said.split()[-1] for said in vocabulary.CLAIMS)
+_STAND_INS = ("vegetarian", "dairy-free", "vegan", "plant-based", "gluten-free")
 # After these the word before describes the food: "eggs free range", "beef shaped into balls".
 _GOES_ON = frozenset({"range", "of", "from", "into", "fried", "seared", "roasted", "toasted"})
-_ADDS = frozenset({"with", "plus", "in"})
-# Words in a remark that tell how, not what.
-_MANNER = ("ed", "ly", "ing", "en", "wise", "able", "ful")
 
 State = Literal["cooked", "dried"] | None
 
@@ -61,6 +60,11 @@ def is_named_only(tokens: list[str], start: int, end: int) -> bool:
     """Whether the words around a food say that it is not used: "not butter", "nut-free"."""
     if start and tokens[start - 1] in vocabulary.NOT_AN_INGREDIENT_AFTER:
         return True
+    if start and end - start == 1 and tokens[start - 1] in vocabulary.PREFIXES:
+        return True
+    of = start - 2 if start and tokens[start - 1] in ("a", "an") else start - 1
+    if of > 0 and tokens[of] == "of" and tokens[of - 1] in ("instead", "place", "size"):
+        return True
     if end >= len(tokens):
         return False
     last, after = tokens[end - 1], tokens[end]
@@ -77,7 +81,17 @@ def head_of(tokens: list[str], run: list[Mention]) -> Mention:
     for before in reversed(run[:-1]):
         word = tokens[head.start] if head.end - head.start == 1 else ""
         is_chili = word.startswith("pepper") and "chili" in before.food.name
-        is_a_class = word in vocabulary.FORMS or is_chili or _classes(head.food, before.food, word)
+        is_a_blend = (
+            before.food.role == "seasoning" == head.food.role
+            and tuple(tokens[head.start : head.end]) in vocabulary.MADE_IN_STEPS_PHRASES
+            and len(before.food.entry.made_from) > 1
+        )
+        is_a_class = (
+            is_a_blend
+            or word in vocabulary.FORMS
+            or is_chili
+            or _classes(head.food, before.food, word)
+        )
         if before.food.is_a(head.food) or (before.end == head.start and is_a_class):
             head = before
     return head
@@ -93,14 +107,6 @@ def _name_of(food: Food) -> tuple[str, ...]:
     return words(food.name)
 
 
-@cache
-def own_words(food: Food) -> frozenset[str]:
-    """The words in the names of a food and of what it is a kind of."""
-    kinds = [food, *(above for above in food.ancestors if not above.entry.broad)]
-    names = " ".join(name for kind in kinds for name in (kind.name, *kind.entry.names))
-    return frozenset(map(singular, words(names)))
-
-
 class PhraseReader:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
@@ -113,11 +119,11 @@ class PhraseReader:
 
     def read(self, folded: str, unit: str | None = None) -> Phrase:
         """The unit can change the food: a can of tomatoes, a stick of cinnamon."""
-        tokens = tokenize(folded)
+        tokens = tokenize(_STAR_IN_A_NAME.sub(" ", folded) if "*" in folded else folded)
         mentions, named = self._mentions(tokens)
         parts = split(tokens, mentions, named)
         body = [part for part in parts if not part.is_remark]
-        if _is_equipment(tokens, body, named):
+        if is_equipment(tokens, body, named):
             return Phrase(is_equipment=True)
         if not any(part.mentions for part in body):
             # "Toppings, such as olives": the remark is all there is.
@@ -130,7 +136,7 @@ class PhraseReader:
         needs = group(body)
         wanted = [food for need in needs for food in need]
         traces = [
-            self._as_a_kind(tokens, mention, head) if part.food is None else mention.food
+            self._as_a_kind(tokens, mention, part, head)
             for part in parts
             for mention in part.mentions
             if mention not in unmeant and not _is_a_piece(tokens, mention, part, mentions[0])
@@ -142,7 +148,7 @@ class PhraseReader:
         return Phrase(
             needs,
             tuple(dict.fromkeys(t for t in traces if not any(_covers(f, t) for f in wanted))),
-            (*doubtful, *_unknown_words(tokens, parts, named, wanted)),
+            (*doubtful, *unknown_words(tokens, parts, named, wanted)),
             bool(optional and not _EXTRA.search(folded, 0, optional.start())),
             "dried" if not said.isdisjoint(_DRIED) else "cooked" if is_cooked else None,
             False,
@@ -162,7 +168,7 @@ class PhraseReader:
                     for m in found
                     if not (start <= m.start and m.end <= end and m.end - m.start < end - start)
                 ]
-        return [m for m in found if not is_named_only(tokens, m.start, m.end)], named
+        return [mention for mention in found if _is_used(tokens, mention)], named
 
     def _choose_foods(
         self, tokens: list[str], body: list[Part], named: set[int], unit: str | None
@@ -172,11 +178,10 @@ class PhraseReader:
         with_food = [part for part in body if part.mentions]
         kind_words = ["canned"] if unit == "can" else []
         if len(with_food) == 1 and "fresh" not in tokens:
-            # "Thyme, dried"; but "pepper, or ground chile" says nothing of the pepper.
+            # "Thyme, dried" says what kind it is; "cherries, the best you can find" does not.
             own = tokens[: tokens.index("or")] if "or" in tokens else tokens
-            kind_words += [
-                word for token in own if (word := _SAME_AS.get(token, token)) in _SAYS_KIND
-            ]
+            ends = {*own[: body[0].end], *own[body[0].end : body[0].end + 2]}
+            kind_words += sorted({_SAME_AS.get(word, word) for word in ends} & _SAYS_KIND)
         for part in with_food:
             head = head_of(tokens, part.mentions)
             part.food = self._joined(tokens, part, head, kind_words, named) or head.food
@@ -185,7 +190,8 @@ class PhraseReader:
             if not _FREE_FROM_WORDS.isdisjoint(tokens):
                 part.food = self._free_from(tokens[part.start : head.start], part.food)
             if part.food is not head.food:
-                unmeant.add(head)
+                # With another food before it the join is a guess: "almond-flavored milk".
+                unmeant.update([head] if len(part.mentions) == 1 else [])
             elif _is_another_product(tokens, part, head):
                 unknown.append(tokens[head.start])
         for at in range(len(body) - 1):
@@ -199,12 +205,15 @@ class PhraseReader:
         """A longer name whose words stand apart: "ground lean beef", "taco spice mix"."""
         name = tuple(tokens[head.start : head.end])
         for at in range(head.end, part.end):
-            if tokens[at] in vocabulary.PRODUCTS:
-                for start, end, _ in reversed(part.mentions):
-                    if longer := self._names.get((*tokens[start:end], tokens[at])):
-                        named.add(at)
-                        return longer
-        before = [_SAME_AS.get(word, word) for word in reversed(tokens[part.start : head.start])]
+            longer = self._names.get((*name, tokens[at]))
+            if longer and tokens[at] in vocabulary.PRODUCTS:
+                named.add(at)
+                return longer
+        before = [
+            _SAME_AS.get(tokens[at], tokens[at])
+            for at in range(head.start - 1, part.start - 1, -1)
+            if not is_named_only(tokens, at, at + 1) and not tokens[at + 1].startswith("flavo")
+        ]
         for word in before + kind_words:
             longer = self._names.get((word, *name)) or self._names.get((word, *_name_of(head.food)))
             if longer and longer is not head.food and not head.food.is_a(longer):
@@ -213,11 +222,17 @@ class PhraseReader:
 
     def _free_from(self, before: list[str], food: Food) -> Food:
         """The lexicon's stand-in for "vegan cheddar" or "gluten-free penne", if it has one."""
-        said = " ".join(before)
-        prefixes = [p for key, ps in vocabulary.FREE_FROM.items() if key in said for p in ps]
+        said = f" {' '.join(before)} "
+        denied = {
+            t for claim, tags in vocabulary.CLAIMS.items() if f" {claim} " in said for t in tags
+        }
         kinds = [food, *(above for above in food.ancestors if not above.entry.broad)]
-        found = (self._lexicon.find(f"{p} {kind.name}") for kind in kinds for p in prefixes)
-        return next(filter(None, found), food)
+        for name in (f"{prefix} {kind.name}" for kind in kinds for prefix in _STAND_INS):
+            other = self._lexicon.find(name)
+            # It must lose what is denied and nothing else: vegetarian cheddar keeps its milk.
+            if other and food.tags - other.tags == food.tags & denied != set():
+                return other
+        return food
 
     def _share_head(self, tokens: list[str], part: Part, later: list[Part]) -> list[Mention]:
         """Reads "chicken or beef stock" as two stocks. Returns the names it no longer means."""
@@ -253,9 +268,13 @@ class PhraseReader:
                 return after.mentions
         return []
 
-    def _as_a_kind(self, tokens: list[str], mention: Mention, head: Mention | None) -> Food:
+    def _as_a_kind(
+        self, tokens: list[str], mention: Mention, part: Part, head: Mention | None
+    ) -> Food:
         """The "oyster" of "mushrooms, such as oyster" is a mushroom."""
-        last = tokens[head.end - 1] if head else ""
+        if not head or part.food or mention.end < part.end or not ADDS.isdisjoint(tokens):
+            return mention.food
+        last = tokens[head.end - 1]
         return self._names.get((*tokens[mention.start : mention.end], last), mention.food)
 
     def _implied_by(self, tokens: list[str], named: set[int], wanted: list[Food]) -> list[Food]:
@@ -268,6 +287,16 @@ class PhraseReader:
             and not any(token in own_words(food) for food in wanted)
             for food in self._implied[token]
         ]
+
+
+def _is_used(tokens: list[str], mention: Mention) -> bool:
+    start, end, _ = mention
+    name = tuple(tokens[start:end])
+    if name == ("meat",) and tokens[end : end + 1] == ["from"]:
+        return False
+    if name in vocabulary.MAKERS and vocabulary.MAKERS[name] in tokens and "or" not in tokens:
+        return tokens[end : end + 1] in (["and"], [","])
+    return not is_named_only(tokens, start, end)
 
 
 def _brands(tokens: list[str]) -> list[tuple[int, int]]:
@@ -306,69 +335,15 @@ def _is_a_piece(tokens: list[str], mention: Mention, part: Part, first: Mention)
     """Whether a name is only a piece of another food: "tuna steak", "chile, seeds removed"."""
     if mention.end - mention.start > 1 or part.food is mention.food:
         return False
-    word = tokens[mention.start]
-    if part.is_remark and mention is not first and word in vocabulary.PARTS:
-        return True
-    if word not in vocabulary.FORMS:
+    word, tags = tokens[mention.start], mention.food.tags
+    if word not in vocabulary.FORMS and word not in vocabulary.PARTS:
         return False
-    is_an_animal = first.food.entry.aisle in ("meat", "seafood") and mention is not first
-    is_a_cut_of_it = part.is_remark and is_an_animal
-    is_not_meat = "meat" not in mention.food.tags
-    follows = any(other.end == mention.start for other in part.mentions)
-    return follows or is_a_cut_of_it or (part.is_remark and is_not_meat)
-
-
-def _is_equipment(tokens: list[str], body: list[Part], named: set[int]) -> bool:
-    """Whether it names a utensil and, before that, nothing that could be a food."""
-    if vocabulary.EQUIPMENT.isdisjoint(tokens) or any(part.mentions for part in body):
+    if not part.is_remark:
+        return word in vocabulary.FORMS and any(m.end == mention.start for m in part.mentions)
+    if mention is first:
         return False
-    for at in (at for part in body for at in range(part.start, part.end)):
-        token = tokens[at]
-        if token in vocabulary.EQUIPMENT and token not in UNIT_BY_NAME:
-            return True
-        is_known = at in named or token in _HARMLESS or token in vocabulary.PRODUCTS
-        if token.isalpha() and not is_known:
-            return False
-    return bool(body) and body[0].end > 1 and tokens[body[0].end - 1] in vocabulary.EQUIPMENT
-
-
-def _unknown_words(
-    tokens: list[str], parts: list[Part], named: set[int], wanted: list[Food]
-) -> tuple[str, ...]:
-    """Words that may name a food: in the phrase itself, or added to it by a remark."""
-    unknown = []
-    for part in parts:
-        for at in range(part.start, part.end):
-            token = tokens[at]
-            if token in _HARMLESS or at in named or not token.isalpha():
-                continue
-            if part.is_remark and not _may_add(tokens, part, at):
-                continue
-            if token in vocabulary.PRODUCTS:
-                describes = part.mentions and at < part.mentions[-1].start
-                if describes or any(_is_already(food, token) for food in wanted):
-                    continue
-            elif token in vocabulary.AFTER_A_FOOD and (at - 1 in named or part.is_remark):
-                continue
-            unknown.append(token)
-    return tuple(unknown)
-
-
-def _is_already(food: Food, product: str) -> bool:
-    """Whether a word such as "sauce" only repeats what the food is: "sumac powder"."""
-    if food.role in ("seasoning", "baking") and product == "powder":
-        return True
-    is_a_blend = food.role == "seasoning" and len(food.entry.made_from) > 1
-    if is_a_blend and product in ("blend", "seasoning", "mix", "rub"):
-        return True
-    return singular(product) in own_words(food)
-
-
-def _may_add(tokens: list[str], part: Part, at: int) -> bool:
-    """Whether a word in a remark could be one more ingredient: "with ...", or next in a list."""
-    token = tokens[at]
-    if token in vocabulary.EQUIPMENT or token.endswith(_MANNER):
-        return False
-    if part.start and tokens[part.start - 1] in _ADDS:
-        return part.end - part.start <= 4 and tokens[part.start] not in ("a", "an", "the", "your")
-    return bool(part.joiner) and not part.is_aside and part.end - part.start == 1
+    is_added = tokens[part.start - 1] in ("with", "and", "plus")
+    is_a_stalk = word.startswith("rib") and first.food.role == "vegetable"
+    is_a_cut = first.food.entry.aisle in ("meat", "seafood") or is_a_stalk
+    is_generic = not tags or bool(mention.food.entry.broad and "meat" not in tags)
+    return is_generic or not tags.isdisjoint(first.food.tags) or (is_a_cut and not is_added)

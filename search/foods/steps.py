@@ -14,8 +14,9 @@ from search.foods import vocabulary
 from search.foods.lexicon import Food
 from search.foods.lines import Line
 from search.foods.matcher import Matcher, Mention
-from search.foods.phrases import head_of, is_named_only, own_words
+from search.foods.phrases import head_of, is_named_only
 from search.foods.text import fold, singular
+from search.foods.unknown import own_words
 
 # Sentence marks become one token and commas another; digits and the rest only separate words.
 _SPACED = bytes(
@@ -40,10 +41,11 @@ _SEQUENCE = frozenset({"and", "then", "to", "lightly", "gently", "bowl", ",", "o
 _AFTER_THE_DISH = frozenset({"with", "for", "in", "on", "recipe", "i", "ii", "iii", "iv", ".", ","})
 # A recipe named after such a food makes it; one named after a starch or a meat may only use it.
 _COOKED_UP = frozenset({"condiment", "sweet", "seasoning", "liquid", "drink", "vegetable"})
+_ON_THE_SIDE = ["on", "the", "side"]
 _NOT_USED = re.compile(
     r"(?:(?:instead|place|size|consistency|texture|thickness|color|colour|shape|free) of"
-    r"|(?:looks?|looking|tastes?|feels?|smells?|sounds?|just|much|is|are|be) like"
-    r"|as (?:you would|for|thick as|if)(?: for| with)?|rather than|(?:similar|alternative) to"
+    r"|(?:looks?|looking|tastes?|feels?|smells?|sounds?|shaped?|just|much|is|are|be) like"
+    r"|as (?:you would|for|if)(?: for| with)?|thick as|rather than|(?:similar|alternative) to"
     r"|resembl\w+|(?:replaces|replacement for|substitute for|in for)|no need for|(?:dont|not) need)"
     r"(?: (?:a|an|the|any|small|large|coarse|fine|thick|thin|soft|softly|wet|heavy|real|very))*$"
 )
@@ -103,6 +105,12 @@ class _Listing:
                         return True
         return False
 
+    def could_make(self, word: str, food: Food) -> bool:
+        if singular(word) in self.dish_words or not food.tags.isdisjoint(self.tags):
+            return True
+        bases = ("fat", "condiment", "liquid") if food.role in ("condiment", "liquid") else ()
+        return any(listed.role in bases or listed.name.endswith("flour") for listed in self.needs)
+
     def has_the_makings_of(self, sources: list[Food]) -> bool:
         """Whether the lines have the first thing that a food is made from."""
         return any(
@@ -149,10 +157,13 @@ class StepReader:
         listing = _Listing(title_tokens, lines)
         known = listing.foods.union(*[food.ancestors for food in listing.needs])
         found = []
+        names = self._matcher.lexicon.names
         mentions = self._matcher.find(tokens)
         for at, mention in enumerate(mentions):
             if mention.food in known or _only_classes(tokens, mentions, at):
                 continue
+            if names.get(tuple(tokens[mention.start : mention.end + 1])) in known:
+                continue  # the "crab" of "crab apple jelly"
             for food in self._new_foods(tokens, mention, listing):
                 if food not in known:
                     known.add(food)
@@ -179,7 +190,7 @@ class StepReader:
     def _is_the_dish(self, name: list[str], food: Food, listing: _Listing) -> bool:
         last = name[-1]
         if len(name) == 1 and last in vocabulary.MADE_IN_STEPS:
-            return True
+            return last not in vocabulary.BOUGHT_UNLESS_MADE or listing.could_make(last, food)
         if (*name[:-1], singular(last)) in vocabulary.MADE_IN_STEPS_PHRASES:
             return True
         is_titled = singular(last) in listing.dish_words
@@ -210,12 +221,16 @@ def _only_classes(tokens: list[str], mentions: list[Mention], at: int) -> bool:
 def _is_unused(tokens: list[str], start: int, end: int) -> bool:
     if end - start == 1 and tokens[start] in vocabulary.VERBS:
         before, after = tokens[start - 1], tokens[end]
+        if after in ("can", "may", "is", "makes", "works") or tokens[end : end + 3] == _ON_THE_SIDE:
+            return False
         is_followed = after not in (".", ",", "and", "or")
         opens = before in _SEQUENCE and is_followed
         if (before == "." and start > 1) or opens or after in ("the", "it", "them"):
             return True
     if is_named_only(tokens, start, end):
         return True
+    if tokens[start].startswith("crust") and tokens[start - 1] in ("a", "brown", "nice", "golden"):
+        return tokens[start - 2] not in ("in", "into")
     return bool(_NOT_USED.search(" ".join(tokens[max(start - 6, 0) : start])))
 
 
