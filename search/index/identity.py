@@ -52,6 +52,10 @@ def settle_ids(claimed: Ids, content: Ids, taken: Ids) -> Ids:
     ids = np.where(holds, claimed, content)
     # An edited export keeps the id that its original's content gave, and the original may return.
     used = np.concatenate([taken, claimed[holds]])
-    while (clashes := ~holds & np.isin(ids, used)).any():
-        ids[clashes] += np.uint64(1)
+    if len(clashes := np.flatnonzero(~holds & np.isin(ids, used))):
+        every = {*taken.tolist(), *ids.tolist()}
+        for at in clashes:
+            while int(ids[at]) in every:
+                ids[at] = text_hash(show_id(ids[at]))
+            every.add(int(ids[at]))
     return ids

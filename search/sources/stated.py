@@ -19,11 +19,12 @@ _SERVINGS = re.compile(
 _CLOCK = re.compile(r"(\d+) ?[:h] ?(\d\d)(?::\d\d)?")
 _ISO = re.compile(r"p(?:0y)?(?:0m)?(?=[\dt])([\d.dw]*)t?([\d.hms]*)")
 _PART = re.compile(
-    rf"(?<![\d./])({_NUMBER}|\ban?\b)(?:{_TO}({_NUMBER}))? ?"
+    rf"(?<![\d./])({_NUMBER}|\ban?\b)(?:{_TO}({_NUMBER}))?\+? ?"
     r"(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)(?![a-z])"
 )
-# "Prep 10 min, total 1 hour" and "45 min - 1 hour" each end with the answer.
-_BEFORE_ANSWER = re.compile(r"total(?=(?: time)?\W+\d)|(?<=[a-z]) ?(?:-| to | or ) ?(?=\d)")
+_TOTAL = re.compile(r"total(?: time)?\W+(\d.*?)(?=$|[(<;:]|prep|cook|bak|active)")
+# As in "45 min - 1 hour".
+_BETWEEN_ENDS = re.compile(r"(?<=[a-z]) ?(?:-| to | or ) ?(?=\d)")
 _MINUTES_IN = {"w": 7 * 24 * 60, "d": 24 * 60, "h": 60, "m": 1, "s": 1 / 60}
 
 
@@ -50,8 +51,10 @@ def _written_minutes(text: str) -> float:
     if iso := _ISO.fullmatch(text):
         text = iso[1] + iso[2]
     text = text.replace("half an hour", "30 min").replace("overnight", "8 h")
+    if stated_total := _TOTAL.search(text):
+        text = stated_total[1]
     total = 0.0
-    for count, upper, unit in _PART.findall(_BEFORE_ANSWER.split(text)[-1]):
+    for count, upper, unit in _PART.findall(_BETWEEN_ENDS.split(text)[-1]):
         total += (1 if count[0] == "a" else number(upper or count)) * _MINUTES_IN[unit[0]]
     return total
 
