@@ -44,11 +44,15 @@ def foods_of(line: Line) -> str:
 
 def resolved(analyst: Analyst, corpora: dict[str, list[list[str]]]) -> None:
     for name, recipes in corpora.items():
-        every = [line for texts in recipes for line in analyst.lines.read_all(texts)]
+        read = [analyst.lines.read_all(texts) for texts in recipes]
+        every = [line for lines in read for line in lines]
         lines = [line for line in every if line.is_ingredient]
         figure = share(sum(line.understood for line in lines), len(lines))
         report(f"Lines resolved: {name}", figure, "99%" if name == "web" else "97%")
         report("  left out as headings, notes or equipment", f"{1 - len(lines) / len(every):.1%}")
+        if name != "BBC":  # its lines come without their recipes
+            withheld = sum(not all(line.understood for line in lines) for lines in read)
+            report("  recipes with a line not understood", share(withheld, len(read)))
 
 
 def right_food(analyst: Analyst, corpora: dict[str, list[list[str]]]) -> None:
@@ -89,11 +93,12 @@ def our_reader() -> Callable[[str], list[Reading]]:
 
     def read(text: str) -> list[Reading]:
         line = reader.read(text)
+        name = line.phrase.name or " ".join(line.phrase.unknown_words)
         if not line.quantity:
-            return [Reading(line.phrase.name, None, None)]
+            return [Reading(name, None, None)]
         amount, _, each, equals, _, counts = line.quantity
         units = [amount.unit or counts, *(other.unit for other in (each, equals) if other)]
-        return [Reading(line.phrase.name, amount.quantity, unit) for unit in units[:2]]
+        return [Reading(name, amount.quantity, unit) for unit in units[:2]]
 
     return read
 

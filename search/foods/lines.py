@@ -44,7 +44,11 @@ _NOT_EATEN = re.compile(
     r"(?:wood|hickory|mesquite|oak|smoke|smoking) (?:chips|chunks|logs|pellets)|pie weights"
 )
 _DECORATED = re.compile(r"(?:==|--|\*\*|\[).*(?:==|--|\*\*|\])")
-_PIECES = vocabulary.FORMS | vocabulary.PARTS
+_NAMES_NOTHING = re.compile(
+    r"(?:\W*(?:optional|ingredients|garnish(?:es)?|accompaniments?"
+    r"|to serve|to decorate|if desired|etc))+\W*"
+    r"|(?:makes|serves) .*"
+)
 _TELLING_UNITS = frozenset({"can", "stick", "cube", "sheet"})
 # Nobody measures equipment in these.
 _FOOD_UNITS = frozenset({"tsp", "tbsp", "g", "kg", "lb", "ml", "pinch", "dash", "handful", "can"})
@@ -195,7 +199,7 @@ def _is_heading(text: str, folded: str, phrase: Phrase) -> bool:
     if phrase.needs or phrase.is_equipment or len(folded) > 40:
         return False
     is_decorated = text.lstrip().startswith("#") or bool(_DECORATED.fullmatch(text.strip()))
-    return is_decorated or not (phrase.unknown_words or folded in _PIECES)
+    return is_decorated or bool(_NAMES_NOTHING.fullmatch(folded))
 
 
 def _heads_a_section(line: Line, following: list[Line]) -> bool:

@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import spacy
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from search.foods.lexicon import Food, Lexicon
 
@@ -21,9 +21,8 @@ class Mention(NamedTuple):
 class Matcher:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._vocab = spacy.blank("en").vocab
-        # Only spellings are compared, so shapes and stop-word flags would be wasted work.
-        self._vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
+        # Only spellings are compared, so a language's tokenizer and word flags would be wasted.
+        self._vocab = Vocab()
         self.words = {word: word for name in lexicon.names for word in name}
         hashes = {word: self._vocab[word].orth for word in self.words}
         self._phrases = PhraseMatcher(self._vocab)

@@ -34,7 +34,9 @@ _LONGEST_BRAND = max(map(len, vocabulary.BRANDS))
 _FREE_FROM_WORDS = frozenset(said.split()[-1] for said in vocabulary.CLAIMS)
 _STAND_INS = ("vegetarian", "dairy-free", "vegan", "plant-based", "gluten-free")
 # After these the word before describes the food: "eggs free range", "beef shaped into balls".
-_GOES_ON = frozenset({"range", "of", "from", "into", "fried", "seared", "roasted", "toasted"})
+_GOES_ON = frozenset(
+    {"range", "with", "of", "from", "into", "fried", "seared", "roasted", "toasted"}
+)
 
 State = Literal["cooked", "dried"] | None
 

@@ -42,7 +42,8 @@ _COUNT = re.compile(
     rf"(?:{_RANGE}|an?\b(?=\s))(?! ?%)( ?(?:dozen|doz)\b\.?)?(?: ?x\b| ?x(?=\d))? ?"
 )
 _LOST_MIXED = re.compile(
-    rf"(\d) ({_any_of(_LOST_SLASHES)}) (?=(?:cup|teaspoon|tablespoon|tsp|tbsp|lb|pound|quart|c\.))"
+    rf"(\d) ({_any_of(_LOST_SLASHES)}) (?=(?:cup|teaspoon|tablespoon|tsp|tbsp|lb|pound|quart|c\.)"
+    r"|ounces (?!can|p[ak]|bag|bo[xt]|jar|cont))"
 )
 _SIZE = re.compile(
     rf"{_ADJECTIVES}(?:\((?:about |approx\.? )?{_RANGE}[ -]*{_UNIT}[^()]{{0,25}}\)"

@@ -111,7 +111,7 @@ def _spell(
     shown, each = amount, quantity.each
     if system:
         each = each and each.in_system(system)
-        if amount.grams is None and amount.millilitres is None:
+        if each or (amount.grams is None and amount.millilitres is None):
             equals = equals and _converted(lexicon, line, equals, None, system)
         else:
             shown, equals = _converted(lexicon, line, amount, equals, system), None

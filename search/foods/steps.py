@@ -42,6 +42,7 @@ _AFTER_THE_DISH = frozenset({"with", "for", "in", "on", "recipe", "i", "ii", "ii
 # A recipe named after such a food makes it; one named after a starch or a meat may only use it.
 _COOKED_UP = frozenset({"condiment", "sweet", "seasoning", "liquid", "drink", "vegetable"})
 _ON_THE_SIDE = ["on", "the", "side"]
+_RIBBED = ("pepper", "chili", "celery", "kale", "chard", "collard", "cabbage", "romaine")
 _NOT_USED = re.compile(
     r"(?:(?:instead|place|size|consistency|texture|thickness|color|colour|shape|free) of"
     r"|(?:looks?|looking|tastes?|feels?|smells?|sounds?|shaped?|just|much|is|are|be) like"
@@ -68,6 +69,15 @@ class _Listing:
         self.foods = self.needs.union(*[line.phrase.traces for line in self._used])
 
     @cached_property
+    def _named(self) -> set[tuple[Food, str]]:
+        return {
+            (food, line.phrase.name)
+            for line in self._used
+            for need in line.phrase.needs
+            for food in need
+        }
+
+    @cached_property
     def tags(self) -> frozenset[str]:
         return frozenset().union(*[food.tags for food in self.foods])
 
@@ -91,18 +101,16 @@ class _Listing:
         """Whether a name is short for a listed food: "the milk" of a recipe with coconut milk."""
         last = singular(name[-1])
         adds_nothing = food.tags <= self.tags
-        for line in self._used:
-            for need in line.phrase.needs:
-                for listed in need:
-                    known = own_words(listed)
-                    if last in known and all(singular(word) in known for word in name[:-1]):
-                        ends = (line.phrase.name, listed.name.lower())
-                        if adds_nothing or any(last in end[-len(last) - 2 :] for end in ends):
-                            return True
-                    if len(name) == 1 and _is_called(listed, last):
-                        return True
-                    if adds_nothing and _are_related(listed, food):
-                        return True
+        for listed, written in self._named:
+            known = own_words(listed)
+            if last in known and all(singular(word) in known for word in name[:-1]):
+                ends = (written, listed.name.lower())
+                if adds_nothing or any(last in end[-len(last) - 2 :] for end in ends):
+                    return True
+            if len(name) == 1 and _is_called(listed, last):
+                return True
+            if adds_nothing and _are_related(listed, food):
+                return True
         return False
 
     def could_make(self, word: str, food: Food) -> bool:
@@ -138,7 +146,11 @@ def _are_alike(one: Food, other: Food) -> bool:
 def _is_called(food: Food, word: str) -> bool:
     """Whether cooks use the word for any such food: "the meat", "the noodles"."""
     if word in ("meat", "steak", "rib", "bone", "wing"):
-        return food.entry.aisle in ("meat", "seafood")
+        is_an_animal = food.role == "protein" and not food.tags.isdisjoint(("meat", "fish"))
+        has_ribs = (
+            word == "rib" and food.role == "vegetable" and not own_words(food).isdisjoint(_RIBBED)
+        )
+        return is_an_animal or has_ribs or food.entry.aisle == "seafood"
     if word in ("pasta", "noodle"):
         return not own_words(food).isdisjoint(("pasta", "noodle", "spaghetti", "gnocchi"))
     if word == "nut":
