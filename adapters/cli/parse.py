@@ -8,6 +8,7 @@ import msgspec
 from adapters.cli.cookbook import library_of
 from adapters.settings import Settings
 from adapters.terminal.text import BadLineError, checked, decoded, input_lines, write_json
+from bot.limits import MESSAGE_CHARACTERS
 from bot.understand.reader import Reader
 from bot.understand.summary import summarize
 
@@ -25,6 +26,8 @@ def parse(settings: Settings, arguments: Namespace) -> None:
     for line in input_lines():
         try:
             text = decoded(line, _DECODER).text if arguments.jsonl else checked(line)
+            if len(text) > MESSAGE_CHARACTERS:
+                raise BadLineError(f"The bot reads up to {MESSAGE_CHARACTERS:,} characters.")
         except BadLineError as error:
             write_json({"error": str(error)})
         else:

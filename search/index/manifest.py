@@ -86,7 +86,7 @@ class Manifest:
 
     def from_labels(self) -> list[Source]:
         """The newest shelf of each name."""
-        newest = {}
+        newest: dict[str, Source] = {}
         for path in sorted(self._labels(), key=lambda path: path.stat().st_mtime_ns):
             with suppress(msgspec.MsgspecError):
                 newest |= {source.name: source for source in _decode(path)}

@@ -127,7 +127,8 @@ def test_an_open_index_serves_on_after_its_source_is_removed(empty):
 
 def test_the_starter_stays_removed_until_it_is_asked_back(open_library, library):
     open_library().remove("starter")
-    assert counts(own := open_library()) == {}
+    own = open_library()
+    assert counts(own) == {}
     own.restore_starter()
     assert ids(own, "starter") == ids(library, "starter")
 
