@@ -1,0 +1,211 @@
+"""The discord.py client: takes events to the bot, and its replies back."""
+
+import asyncio
+import logging
+import traceback
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakValueDictionary
+
+import discord
+from discord.ext import tasks
+
+from adapters.discord import events, menu
+from adapters.discord.backoff import Backoff, identify_backoffs
+from adapters.discord.logs import CALL_FAILED, cause
+from adapters.discord.outbox import Outbox, Outcome
+from adapters.discord.responder import Responder
+from bot.core import STORE_DOWN, Bot
+from bot.messages import Group, Incoming, Left, Reply, User
+from bot.store import StoreError
+
+log = logging.getLogger(__name__)
+
+# Several people can write in a channel faster than Discord lets the bot answer.
+MOST_WAITING_MESSAGES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Shards:
+    """By default, as many as Discord advises, all in this process."""
+
+    count: int | None = None
+    ids: range | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """In seconds."""
+
+    # Discord voids an interaction after 3, which must also cover the trip here and back.
+    defer_after: float = 1.5
+    between_edits: float = 1.0
+    between_timer_polls: float = 3.0
+    # Docker kills a container 10 after asking it to stop.
+    to_finish: float = 8.0
+
+
+class PantryClient(discord.AutoShardedClient):
+    def __init__(
+        self,
+        bot: Bot,
+        shards: Shards | None = None,
+        pace: Pace | None = None,
+        identifies: defaultdict[int | None, Backoff] | None = None,
+    ) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+        )
+        if shards and shards.count:
+            self.shard_count = shards.count
+            self.shard_ids = list(shards.ids) if shards.ids else None
+        self.connected = asyncio.Event()
+        self._bot, self._pace = bot, pace or Pace()
+        self._identifies = identify_backoffs() if identifies is None else identifies
+        self._outbox = Outbox(self, bot, self._pace.between_edits)
+        self._lanes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._waiting: Counter[int] = Counter()
+        self._work: set[asyncio.Task[None]] = set()
+        self._finishing = False
+        self._timers = tasks.loop(seconds=self._pace.between_timer_polls)(self._poll_timers)
+
+    async def setup_hook(self) -> None:
+        await menu.sync(self)
+        self._timers.start()
+
+    async def finish(self) -> None:
+        """Takes no more events, and waits for those in hand."""
+        self._finishing = True
+        self._timers.cancel()
+        try:
+            async with asyncio.timeout(self._pace.to_finish):
+                while self._work:
+                    await asyncio.wait(self._work)
+                await self._outbox.live.finish()
+        except TimeoutError:
+            log.warning("Stopped with %d Discord events unanswered", len(self._work))
+            for task in self._work:
+                task.cancel()
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        await super().before_identify_hook(shard_id, initial=initial)
+        await self._identifies[shard_id].wait()
+
+    async def on_connect(self) -> None:
+        self.connected.set()
+
+    async def on_message(self, message: discord.Message) -> None:
+        if self.user and events.is_for_bot(message, self.user):
+            self._begin(self._answer_message(message))
+
+    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        if events.is_newly_edited(edit.message):
+            await self.on_message(edit.message)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        match interaction.type:
+            case discord.InteractionType.autocomplete:
+                self._begin(self._suggest(interaction))
+            case discord.InteractionType.application_command | discord.InteractionType.component:
+                self._begin(self._answer_interaction(interaction))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        if group := events.group_of(channel):
+            self._begin(self._leave(group))
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        for channel in guild.channels:
+            await self.on_guild_channel_delete(channel)
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        if self._finishing:
+            work.close()
+        else:
+            self._track(work)
+
+    def _track(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._work.add(task)
+        task.add_done_callback(self._work.discard)
+        task.add_done_callback(_log_failure)
+        return task
+
+    def _lane(self, place: object) -> asyncio.Lock:
+        """Locks are fair, so one channel's events take turns in the order that they came."""
+        return self._lanes.setdefault(str(place), asyncio.Lock())
+
+    async def _handle(self, event: Incoming) -> list[Reply]:
+        try:
+            return await self._bot.handle(event)
+        except StoreError as error:
+            log.warning("%s", error)
+            return [STORE_DOWN]
+
+    async def _answer_message(self, message: discord.Message) -> None:
+        channel = message.channel.id
+        if self._waiting[channel] >= MOST_WAITING_MESSAGES:
+            log.warning("A flooded Discord channel's message was dropped")
+            return
+        self._waiting[channel] += 1
+        try:
+            async with self._lane(channel):
+                event = await events.from_message(self, message)
+                await self._outbox.answer(event, await self._handle(event))
+        finally:
+            self._waiting[channel] -= 1
+            if not self._waiting[channel]:
+                del self._waiting[channel]
+
+    async def _answer_interaction(self, interaction: discord.Interaction) -> None:
+        event = events.from_interaction(interaction)
+        responder = Responder(interaction, event, self._outbox)
+        async with responder.in_time(self._pace.defer_after), self._lane(interaction.channel_id):
+            await responder.answer(await self._handle(event))
+
+    async def _suggest(self, interaction: discord.Interaction) -> None:
+        sender, group = events.user_of(interaction.user), events.group_around(interaction)
+        try:
+            # Autocomplete cannot be deferred.
+            async with asyncio.timeout(self._pace.defer_after):
+                values = await self._bot.suggest(sender, group, *events.command_of(interaction))
+        except (StoreError, TimeoutError):
+            values = []
+        await interaction.response.autocomplete(menu.choices(values))
+
+    async def _leave(self, place: User | Group) -> None:
+        sender, group = (place, None) if isinstance(place, User) else (None, place)
+        async with self._lane(place.id):
+            # Discord gives these no id, and the bot may come back and leave again.
+            await self._bot.handle(Incoming(f"left:{uuid.uuid4().hex}", sender, group, Left()))
+
+    async def _poll_timers(self) -> None:
+        # Apart from the loop, so that a stop cannot come between claiming a timer and sending it.
+        await asyncio.wait([self._track(self._fire_timers())])
+
+    async def _fire_timers(self) -> None:
+        for reply in await self._bot.due(events.PLATFORM):
+            self._track(self._send_due(reply))
+
+    async def _send_due(self, reply: Reply) -> None:
+        assert reply.to
+        async with self._lane(reply.to.id):
+            outcome = await self._outbox.send(reply.to, reply)
+        if outcome is Outcome.UNREACHABLE:
+            await self._leave(reply.to)
+
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if task.cancelled() or not (error := task.exception()):
+        return
+    if isinstance(error, StoreError):
+        log.warning("%s", error)
+    elif isinstance(error, CALL_FAILED):
+        log.warning("A call to Discord failed (%s)", cause(error))
+    else:
+        where = "".join(traceback.format_tb(error.__traceback__))
+        log.error("A Discord event failed with %s\n%s", cause(error), where)
