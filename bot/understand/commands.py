@@ -1,0 +1,64 @@
+"""Commands in plain words that take no list of foods."""
+
+import re
+from bisect import bisect_left
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from bot.understand import phrasebook
+from bot.understand.pieces import JOINTS
+from bot.understand.tokens import Tokens
+
+_LONGEST_CLAUSE = 30
+
+
+class Command(NamedTuple):
+    name: str
+    argument: str
+    start: int
+    end: int
+
+
+@cache
+def patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """Each command, with its fixed argument if any, and the pattern of all its phrasings."""
+    table = phrasebook.load("commands")
+    shared = table.pop("shared")
+    compiled = []
+    for name, lines in table["commands"].items():
+        either = "|".join(lines.strip().splitlines())
+        either = re.sub(r"\{([a-z]+)\}", lambda match: shared[match[1]], either)
+        either = re.sub(r"\((?!\?)", "(?:", either).replace("<<", "(").replace(">>", ")")
+        compiled.append((name, re.compile(rf"(?<![^ ])(?:{either})(?![^ ])")))
+    return compiled
+
+
+def find_commands(tokens: Tokens) -> list[Command]:
+    """At most one for each clause."""
+    found, start = [], 0
+    for end, word in enumerate([*tokens.words, "."]):
+        if JOINTS.get(word) in ("comma", "line", "stop", "question"):
+            places = [
+                at for at in range(start, end) if tokens.words[at] not in phrasebook.POLITENESS
+            ]
+            if places and (command := _in_clause(tokens, places[-_LONGEST_CLAUSE:])):
+                found.append(command)
+            start = end + 1
+    return found
+
+
+def _in_clause(tokens: Tokens, places: list[int]) -> Command | None:
+    said = [tokens.words[at] for at in places]
+    text = " ".join(said)
+    for key, pattern in patterns():
+        if match := pattern.search(text):
+            offsets = [0, *accumulate(len(word) + 1 for word in said)]
+            spans = [
+                (places[bisect_left(offsets, start)], places[bisect_left(offsets, end) - 1] + 1)
+                for start, end in (match.span(), match.span(match.lastindex or 0))
+            ]
+            name, _, fixed = key.partition(" ")
+            typed = tokens.typed(*spans[1]) if match.lastindex else ""
+            return Command(name, f"{fixed} {typed}".strip(), *spans[0])
+    return None

@@ -1,0 +1,186 @@
+"""Takes apart the words between two cues or joints: which foods they list, and how plainly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+
+from bot.understand import phrasebook as words
+from bot.understand.pieces import Piece
+from search.foods import vocabulary
+from search.foods.lexicon import Food
+from search.foods.spelling import is_everyday
+from search.foods.text import singular
+from search.foods.units import UNIT_BY_NAME, Amount
+
+_LONGEST_UNKNOWN = 4
+_ARTICLES = frozenset({"a", "an"})
+_DETERMINERS = _ARTICLES | {"the", "my", "our", "some"}
+_OF_THE_FOOD = vocabulary.FORMS | vocabulary.PARTS | set(UNIT_BY_NAME)
+_NO_CONTENT = words.CHATTER | words.DESCRIPTIONS | words.PRONOUNS | words.MORE | {*words.STORAGE}
+_BRAND_WORDS = frozenset(word for brand in vocabulary.BRANDS for word in brand)
+
+
+@dataclass(slots=True)
+class Entry:
+    """One thing in a list. With no food, tags or category it is unknown."""
+
+    name: Piece
+    amount: Amount | None = None
+    # Where its amount was typed.
+    amount_span: tuple[int, int] | None = None
+    # The words between it and the entry before.
+    lead: tuple[str, ...] = ()
+    # The sort of joint before it; none when it follows another entry directly.
+    joint: str = ""
+    dates: tuple[date, ...] = ()
+    storage: str | None = None
+    # It stands in a remark ("lamb for a curry") or describes a thing ("rice cooker").
+    is_aside: bool = False
+    # For an unknown one: whether its words are no English, or at least no everyday English.
+    is_foreign: bool = False
+    is_rare: bool = False
+
+    @property
+    def food(self) -> Food | None:
+        return self.name.food
+
+    @property
+    def span(self) -> tuple[int, int]:
+        start, end = self.amount_span or (self.name.start, self.name.end)
+        return min(start, self.name.start), max(end, self.name.end)
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.name.food or self.name.tags or self.name.category)
+
+    @property
+    def has_article(self) -> bool:
+        return not _ARTICLES.isdisjoint(self.lead)
+
+    @property
+    def has_determiner(self) -> bool:
+        return not _DETERMINERS.isdisjoint(self.lead)
+
+
+@dataclass(slots=True)
+class Run:
+    entries: list[Entry] = field(default_factory=list)
+    # Words that are neither foods nor the usual company of foods.
+    strays: int = 0
+    # It has a subject or verb of its own, so it is no item of a list.
+    is_clause: bool = False
+    # "It", "them", "a full bag": it stands for foods named earlier.
+    refers_back: bool = False
+    spare_amount: Amount | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.strays or self.is_clause)
+
+
+def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
+    run = Run()
+    lead: list[Piece] = []
+    in_remark = False
+    for at, piece in enumerate(pieces):
+        if piece.kind == "name":
+            _add_name(run, pieces, at, lead, in_remark)
+            lead = []
+            continue
+        lead.append(piece)
+        word = piece.text
+        if piece.kind != "word" or not word.isalpha():
+            continue
+        if word in words.GRAMMAR and not (word == "with" and run.entries):
+            is_first = not in_remark and word not in words.PREPOSITIONS
+            if not run.entries and not in_remark:
+                _add_unknown(run, lead[:-1], is_foreign)
+            run.is_clause |= is_first
+            run.strays += not in_remark
+            in_remark = True
+        elif word not in _NO_CONTENT and word not in vocabulary.PLAIN_WORDS:
+            run.strays += word not in _OF_THE_FOOD and word not in _BRAND_WORDS
+    if not run.entries and not in_remark:
+        _add_unknown(run, lead, is_foreign)
+    _give_amounts(run, pieces)
+    if not run.entries and not run.is_clause:
+        said = {piece.text for piece in pieces[:4]}
+        run.refers_back = bool(run.spare_amount or said & words.PRONOUNS)
+    return run
+
+
+def _add_name(run: Run, pieces: list[Piece], at: int, lead: list[Piece], in_remark: bool) -> None:
+    name = pieces[at]
+    said = tuple(piece.text for piece in lead)
+    if run.entries and not lead and _merge(run.entries[-1], name):
+        return
+    entry = Entry(name, lead=said, is_aside=in_remark)
+    entry.storage = next((words.STORAGE[w] for w in (*said, *name.text.split()) if w in words.STORAGE), None)
+    following = pieces[at + 1].text if at + 1 < len(pieces) else ""
+    if _is_a_thing(following, entry):
+        entry.is_aside = True
+        run.strays += 1
+    run.entries.append(entry)
+
+
+def _merge(entry: Entry, name: Piece) -> bool:
+    """Takes in a name that only classes or shapes the one before: "cheddar cheese", "cod steak"."""
+    first, second = entry.food, name.food
+    if not first or not second:
+        return False
+    is_a_cut = name.text in vocabulary.FORMS and (
+        first.entry.aisle in ("meat", "seafood") or "meat" not in second.tags
+    )
+    if first.is_a(second) or is_a_cut:
+        return True
+    if second.is_a(first):
+        entry.name = name
+        return True
+    return False
+
+
+def _is_a_thing(following: str, entry: Entry) -> bool:
+    """Whether the word after a food makes it something else: "apple watch"."""
+    if following in _OF_THE_FOOD or following in _NO_CONTENT or following in words.GRAMMAR:
+        return False
+    return singular(following) in words.THINGS or following in vocabulary.EQUIPMENT
+
+
+def _add_unknown(run: Run, pieces: list[Piece], is_foreign: Callable[[str], bool]) -> None:
+    content = [
+        piece
+        for piece in pieces
+        if piece.kind == "word"
+        and piece.text.isalpha()
+        and piece.text not in _NO_CONTENT
+        and piece.text not in UNIT_BY_NAME
+    ]
+    if not content or content[-1].end - content[0].start > _LONGEST_UNKNOWN:
+        return
+    said = [piece.text for piece in content]
+    entry = Entry(Piece("name", content[0].start, content[-1].end, " ".join(said)))
+    entry.lead = tuple(piece.text for piece in pieces if piece.start < content[0].start)
+    if singular(said[-1]) not in words.THINGS and said[-1] not in words.THINGS:
+        entry.is_foreign = len(said[-1]) > 2 and is_foreign(said[-1])
+        entry.is_rare = any(map(is_foreign, said)) or not is_everyday(singular(said[-1]))
+    run.entries.append(entry)
+
+
+def _give_amounts(run: Run, pieces: list[Piece]) -> None:
+    """An amount is the next food's, unless the run ends in one: "eggs 6 milk 2l"."""
+    amounts = [piece for piece in pieces if piece.amount]
+    if not amounts:
+        return
+    if not run.entries:
+        run.spare_amount = amounts[0].amount
+        return
+    entries = run.entries
+    trails = amounts[0].start > entries[0].name.start and amounts[-1].start > entries[-1].name.start
+    next_entry = 0
+    for piece in amounts:
+        while next_entry < len(entries) and entries[next_entry].name.start < piece.start:
+            next_entry += 1
+        is_trailing = trails or next_entry == len(entries)
+        entry = entries[next_entry - is_trailing]
+        if not entry.amount and (not is_trailing or piece.start - entry.name.end <= 2):
+            entry.amount, entry.amount_span = piece.amount, (piece.start, piece.end)

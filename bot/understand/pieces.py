@@ -1,0 +1,207 @@
+"""Labels a message's words: foods, amounts, cues, joints and the rest."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from bot.understand import phrasebook
+from bot.understand.dates import read_dates
+from bot.understand.phrasebook import Cue, cues
+from bot.understand.tokens import Tokens
+from search.foods import vocabulary
+from search.foods.lexicon import Food
+from search.foods.matcher import Matcher, Mention
+from search.foods.quantities import NUMBER, lost_fraction, read_quantity
+from search.foods.spelling import Speller, is_english
+from search.foods.units import UNIT_BY_NAME, Amount
+from search.labels.categories import category_named
+from search.labels.diets import GROUPS
+
+Kind = Literal["name", "amount", "cue", "wish", "joint", "word"]
+JOINTS = {
+    ",": "comma", "/": "and", ":": "colon", "\n": "line", ".": "stop", "?": "question",
+    **dict.fromkeys(("and", "n", "or", "nor", "plus"), "and"),
+    **dict.fromkeys(("but", "so", "because", "however", "although", "then", "since"), "but"),
+}  # fmt: skip
+_NUMBER = re.compile(rf"{NUMBER}|an?$|dozen$")
+_LIMIT = re.compile(
+    rf"(?:(?P<count>{NUMBER})|an?)[ -]?(?:(?P<most_minutes>min(?:ute)?s?|(?P<hours>hours?|hrs?))"
+    r"|(?P<most_calories>k?cal(?:orie)?s?)"
+    r"|(?:(?:things?|items?|ingredients?) )?(?P<most_missing>missing|to buy|extra ingredients?))\b"
+)
+_LONGEST_AMOUNT = 60
+
+
+@dataclass(slots=True)
+class Piece:
+    kind: Kind
+    start: int
+    end: int
+    # Its words; for a joint, which sort; for a wish, which field of Wishes.
+    text: str
+    # A name may be any of a food, an allergen group and a kind of dish.
+    food: Food | None = None
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    is_guess: bool = False
+    amount: Amount | None = None
+    cue: Cue | None = None
+    value: int | str = 0
+    dates: tuple[date, ...] = ()
+
+
+class Labeller:
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher = matcher
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        """Words that need no correcting."""
+        return frozenset().union(
+            self._matcher.words, cues().words, vocabulary.PLAIN_WORDS, UNIT_BY_NAME,
+            phrasebook.CHATTER, phrasebook.GRAMMAR, phrasebook.DESCRIPTIONS, phrasebook.THINGS,
+            phrasebook.OTHER_ALLERGENS, phrasebook.ALLERGEN_NAMES, GROUPS,
+        )  # fmt: skip
+
+    @cached_property
+    def _speller(self) -> Speller:
+        groups = (word for name in GROUPS for word in name.split())
+        return Speller({*self._matcher.words, *groups, *phrasebook.OFTEN_MISSPELT})
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether it is a word neither of English nor of the kitchen."""
+        return word.isalpha() and word not in self._known and not is_english(word)
+
+    def correct(self, tokens: Tokens) -> set[int]:
+        """Mends misspelt words in place, and says which."""
+        words, mended = tokens.words, set()
+        for at, word in enumerate(words):
+            if word in self._known or not self.is_foreign(word) or category_named(word):
+                continue
+            if guess := self._guess(words, at):
+                words[at] = guess
+                mended.add(at)
+        return mended
+
+    def _guess(self, words: list[str], at: int) -> str | None:
+        word, names = words[at], self._matcher.lexicon.names
+        for cut in range(3, min(len(word) - 2, 12)):
+            if (word[:cut], word[cut:]) in names:
+                return f"{word[:cut]} {word[cut:]}"
+        guesses = self._speller.guesses(word)
+        before, after = words[max(at - 2, 0) : at], words[at + 1 : at + 3]
+        for guess in guesses:
+            for start, end, _ in self._matcher.find([*before, guess, *after]):
+                if start <= len(before) < end and end - start > 1:
+                    return guess
+        for guess in guesses:
+            if (guess,) in names or guess in GROUPS or guess in phrasebook.OFTEN_MISSPELT:
+                return guess
+        # The next word may be misspelt too: "balsamik vinager".
+        next_guesses = self._speller.guesses(after[0]) if after else ()
+        return next((g for g in guesses for other in next_guesses if (g, other) in names), None)
+
+    def label(
+        self, tokens: Tokens, mended: set[int], today: date, day_first: bool | None
+    ) -> list[Piece]:
+        words = tokens.words
+        mentions = {mention.start: mention for mention in self._matcher.find(words)}
+        inside = {at for start, end, _ in mentions.values() for at in range(start + 1, end)}
+        pieces: list[Piece] = []
+        at = 0
+        while at < len(words):
+            name = self._name(words, at, mentions.get(at))
+            options = (_limit(tokens, at), _cue(words, at, inside), name)
+            piece = max(filter(None, options), key=lambda option: option.end, default=None)
+            if not piece or (piece is name and piece.end == at + 1):
+                piece = _amount(tokens, at, mentions) or piece
+            if not piece:
+                joint = JOINTS.get(words[at])
+                piece = Piece("joint" if joint else "word", at, at + 1, joint or words[at])
+            if piece.cue and piece.cue.after in ("dated", "expired", "until"):
+                _take_dates(tokens, piece, today, day_first)
+            piece.is_guess = not mended.isdisjoint(range(at, piece.end))
+            pieces.append(piece)
+            at = piece.end
+        return pieces
+
+    def _name(self, words: list[str], at: int, mention: Mention | None) -> Piece | None:
+        if words[at] in JOINTS:
+            return None
+        shortest = mention.end if mention else at + 1
+        for end in range(max(min(at + 2, len(words)), shortest), shortest - 1, -1):
+            if words[end - 1] in JOINTS:
+                continue
+            text = " ".join(words[at:end])
+            food = mention.food if mention and mention.end == end else None
+            food = food or (self._matcher.lexicon.find(text) if " " in words[at] else None)
+            tags = GROUPS.get(phrasebook.ALLERGEN_NAMES.get(text, text), ())
+            category = category_named(text) if words[end - 1].isalpha() else None
+            if food or tags or (category and text not in phrasebook.DESCRIPTIONS):
+                return Piece("name", at, end, text, food, tags, category)
+        return None
+
+
+def _token_at(tokens: Tokens, offset: int) -> int:
+    return bisect_left(tokens.spans, (offset, 0))
+
+
+def _cue(words: list[str], at: int, inside_names: set[int]) -> Piece | None:
+    for end, cue in cues().at(words, at):
+        if end not in inside_names:
+            text = " ".join(words[at:end])
+            if cue.wish:
+                field, _, value = cue.wish.partition(" ")
+                return Piece("wish", at, end, field, value=int(value or 0))
+            return Piece("cue", at, end, text, cue=cue)
+    return None
+
+
+def _limit(tokens: Tokens, at: int) -> Piece | None:
+    """ "20 minutes", "500 calories", "2 missing"."""
+    match = _LIMIT.match(tokens.folded, tokens.spans[at][0])
+    if not match:
+        return None
+    quantity, _ = read_quantity(match["count"] or "1")
+    count = (quantity.amount.quantity if quantity else 1) * (60 if match["hours"] else 1)
+    field = next(name for name in ("most_minutes", "most_calories", "most_missing") if match[name])
+    return Piece("wish", at, _token_at(tokens, match.end()), field, value=round(count))
+
+
+def _amount(tokens: Tokens, at: int, mentions: dict[int, Mention]) -> Piece | None:
+    words, offset = tokens.words, tokens.spans[at][0]
+    is_measure = words[at] in UNIT_BY_NAME and words[at + 1 : at + 2] == ["of"]
+    if not (is_measure or _NUMBER.match(words[at]) or words[at] == "couple"):
+        return None
+    text = tokens.folded[offset : offset + _LONGEST_AMOUNT].partition("\n")[0]
+    if words[at] == "dozen":
+        return Piece("amount", at, at + 1, "dozen", amount=Amount(12))
+    quantity, length = read_quantity(text)
+    end = _token_at(tokens, offset + len(text[:length].rstrip(". ")))
+    # The unit may be the food, or begin its name: "3 cloves", "2 rib eye steaks".
+    for start in range(at + 1, end):
+        if (named := mentions.get(start)) and (
+            named.end > end or (named.end == end and end not in mentions and at - 1 not in mentions)
+        ):
+            quantity, _ = read_quantity(text[: tokens.spans[start][0] - offset])
+            end = start
+            break
+    if not quantity or end <= at:
+        return None
+    amount = quantity.total
+    if words[at].isdecimal() and lost_fraction(float(words[at])) == amount.quantity:
+        # People who type "12 lb" mean twelve; only recipe corpora lose slashes.
+        amount = Amount(float(words[at]), amount.unit)
+    return Piece("amount", at, end, " ".join(words[at:end]), amount=amount)
+
+
+def _take_dates(tokens: Tokens, piece: Piece, today: date, day_first: bool | None) -> None:
+    is_past = bool(piece.cue and piece.cue.after == "expired")
+    offset = tokens.spans[piece.end - 1][1]
+    piece.dates, end = read_dates(
+        tokens.folded, offset, today, day_first=day_first, is_past=is_past
+    )
+    piece.end = max(piece.end, _token_at(tokens, end))

@@ -1,0 +1,52 @@
+"""Free text to a Meaning: tokens, then pieces, then statements, then what they add up to."""
+
+from datetime import date
+
+from bot.understand.commands import Command, find_commands
+from bot.understand.interpreter import Interpreter
+from bot.understand.meaning import Assume, Meaning
+from bot.understand.phrasebook import Cue
+from bot.understand.pieces import Labeller, Piece
+from bot.understand.statements import Grouper
+from bot.understand.tokens import tokenize
+from search.labels.profile import Analyst
+
+_COMMAND = Cue(other="command")
+
+
+class Reader:
+    def __init__(self, analyst: Analyst) -> None:
+        self._lexicon = analyst.lexicon
+        self._labeller = Labeller(analyst.matcher)
+
+    def warm_up(self) -> None:
+        """Loads all that is otherwise loaded on first use."""
+        self.read("2 x 400 g chiken expires 3 March", date(2000, 1, 1))
+
+    def read(
+        self, text: str, today: date, *, assume: Assume | None = None, day_first: bool | None = None
+    ) -> Meaning:
+        """With `assume` the text is a command's argument, and foods with no cue take that role."""
+        tokens = tokenize(text)
+        mended = self._labeller.correct(tokens)
+        pieces = self._labeller.label(tokens, mended, today, day_first)
+        commands = [] if assume else find_commands(tokens)
+        pieces = _without_commands(pieces, commands)
+        statements = Grouper(self._labeller.is_foreign, assume).read(pieces)
+        meaning = Meaning()
+        if commands:
+            meaning.command, meaning.argument = commands[-1].name, commands[-1].argument
+        Interpreter(self._lexicon, tokens, meaning, assume).read(statements, pieces)
+        return meaning
+
+
+def _without_commands(pieces: list[Piece], commands: list[Command]) -> list[Piece]:
+    """A command's words say nothing else, unless of an allergy."""
+    taken = {at for command in commands for at in range(command.start, command.end)}
+    kept: list[Piece] = []
+    for piece in pieces:
+        if piece.start not in taken:
+            kept.append(piece)
+        elif not kept or kept[-1].cue is not _COMMAND:
+            kept.append(Piece("cue", piece.start, piece.end, "", cue=_COMMAND))
+    return kept

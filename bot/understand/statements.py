@@ -1,0 +1,330 @@
+"""Gives each list of foods to the cue that governs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from bot.understand import phrasebook as words
+from bot.understand.entries import Entry, Run, read_run
+from bot.understand.phrasebook import Cue
+from bot.understand.pieces import Piece
+
+# Roles are the keys of cues.toml, and two that no cue has.
+BARE, TALK = "bare", "talk"
+OWNING = frozenset({"have", "only", "bought", "add", "frozen", "thawed", "in_freezer"})
+LOSING = frozenset({"gone", "used", "remove"})
+RESTRICTING = frozenset({"allergy", "dislike", "without", "no"})
+# Their argument is whatever was typed.
+VERBATIM = frozenset({"list", "unlist", "find", "swap", "pair", "staple", "unstaple", "bring"})
+_ORDERS = frozenset({"add", "remove"})
+_DATED = frozenset({"dated", "expired", "until"})
+# These take a whole list from the cue before it: "add milk to the list", "no milk left".
+_CLOSING = frozenset({"list", "unlist", "staple", "unstaple", "remove", "left", "away", "stored"})
+_SINGULAR_VERBS = ("is", "has", "was", "expires", "needs", "goes", "makes", "gives", "tastes")
+_CONTINUING = frozenset({"also", "too", "well", "same", "ditto"})
+
+
+@dataclass(slots=True)
+class Statement:
+    role: str
+    sentence: int
+    cue: Piece | None = None
+    entries: list[Entry] = field(default_factory=list)
+    strays: int = 0
+    # The words that follow the cue.
+    start: int = 0
+    end: int = 0
+    is_question: bool = False
+
+
+class Grouper:
+    """Walks one message's pieces."""
+
+    def __init__(self, is_foreign: Callable[[str], bool], role: str | None) -> None:
+        self._is_foreign = is_foreign
+        self._default = role or BARE
+        self.statements: list[Statement] = []
+        self._open: Statement | None = None
+        # The latest statement that names anything, for "it" and "them".
+        self._named: Statement | None = None
+        self._sentence = 0
+        self._joint = "stop"
+        # The words since the last joint or cue, and whether they named anything.
+        self._words: list[str] = []
+        self._has_subject = False
+
+    def read(self, pieces: list[Piece]) -> list[Statement]:
+        parts = [
+            part
+            for is_run, group in groupby(pieces, lambda piece: piece.kind not in ("cue", "joint"))
+            for part in ([list(group)] if is_run else [[piece] for piece in group])
+        ]
+        runs = [
+            None if part[0].kind in ("cue", "joint") else read_run(part, self._is_foreign)
+            for part in parts
+        ]
+        for part, run, following in zip(parts, runs, [*runs[1:], None], strict=False):
+            if run:
+                self._take_run(part, run)
+            elif part[0].cue:
+                self._take_cue(part[0], part[0].cue, following or Run())
+            else:
+                self._take_joint(part[0].text)
+        return self.statements
+
+    def _begin(self, role: str, cue: Piece | None = None) -> Statement:
+        self._open = Statement(role, self._sentence, cue)
+        self.statements.append(self._open)
+        return self._open
+
+    def _take_joint(self, joint: str) -> None:
+        current = self._open
+        if joint == "question" and current:
+            current.is_question = True
+        if joint in ("stop", "question"):
+            self._sentence += 1
+        is_waiting = current and current.cue and not current.end
+        if joint in ("stop", "question", "but") or (joint == "colon" and not is_waiting):
+            self._open = None
+        elif joint == "line" and current and not is_waiting and not _runs_down_the_page(current):
+            self._open = None
+        if not self._joint or joint != "comma":
+            self._joint = joint
+        self._words, self._has_subject = [], False
+
+    def _take_run(self, pieces: list[Piece], run: Run) -> None:
+        self._words = [piece.text for piece in pieces]
+        current = self._open
+        if run.is_empty:
+            if run.spare_amount and self._named and not self._named.entries[-1].amount:
+                self._named.entries[-1].amount = run.spare_amount
+            return
+        is_first = bool(current and current.cue and not current.end and self._joint in ("", "colon", "line"))
+        if not current or not (is_first or self._continues(current, run)):
+            current = self._begin(self._role_without_cue(run))
+        if run.entries:
+            run.entries[0].joint = self._joint
+            current.entries += run.entries
+            if any(entry.is_known for entry in run.entries):
+                self._named = current
+        current.strays += run.strays
+        current.start = current.start if current.end else pieces[0].start
+        current.end = pieces[-1].end
+        self._has_subject, self._joint = bool(run.entries), ""
+
+    def _continues(self, current: Statement, run: Run) -> bool:
+        if run.is_clause or not run.entries or run.entries[0].is_aside:
+            if current.role == BARE and self._joint == "and" and run.is_clause and run.entries:
+                # "Apples and oranges are different."
+                current.role = TALK if not run.entries[0].is_aside else BARE
+                return current.role == TALK
+            return False
+        if current.role == TALK or not current.end:
+            return self._joint == "and" or any(entry.is_known for entry in current.entries)
+        if current.role == BARE and self._joint != "and":
+            return any(entry.is_known for entry in current.entries)
+        return True
+
+    def _role_without_cue(self, run: Run) -> str:
+        if self._default != BARE:
+            return self._default
+        if run.is_clause or not run.entries or run.entries[0].is_aside:
+            return TALK
+        # "Allergic to nuts. And eggs." goes on with the same list.
+        goes_on = self._joint == "and" or not _CONTINUING.isdisjoint(self._words)
+        if goes_on and self.statements and (last := self.statements[-1]).entries:
+            return last.role if last.role in OWNING | LOSING | RESTRICTING else BARE
+        return BARE
+
+    def _take_cue(self, piece: Piece, cue: Cue, following: Run) -> None:
+        leads = any(entry.is_known and not entry.is_aside for entry in following.entries)
+        if cue.after == "free" and leads and self._describes_a_product(following):
+            return
+        if cue.after == "until" and not piece.dates:
+            self._begin(TALK)
+        elif cue.after and self._looks_back(cue, leads):
+            self._close(piece, cue.after)
+        elif cue.before:
+            self._lead(piece, cue.before, following)
+        elif cue.diet and leads and self._open and self._open.role in OWNING | LOSING:
+            return
+        else:
+            self._begin("remark", piece)
+            self._open = None
+        self._words, self._has_subject, self._joint = [], False, ""
+
+    def _looks_back(self, cue: Cue, leads: bool) -> bool:
+        if not cue.before:
+            return True
+        current = self._open
+        if self._has_subject and current and current.entries[-1].is_known:
+            return not leads or cue.after == "allergy"
+        return not leads and self._has_subject and cue.after == "allergy"
+
+    def _describes_a_product(self, following: Run) -> bool:
+        """Drops "gluten free" from "got gluten free bagels"."""
+        current, product = self._open, following.entries[0]
+        if not (current and self._has_subject and product.food and not product.lead):
+            return False
+        if current.role not in OWNING | LOSING | {BARE} or product.name.category:
+            return False
+        product.lead = (f"{current.entries.pop().name.text}-free",)
+        if not current.entries:
+            current.end = 0
+            self._named = None
+        return True
+
+    def _is_unreal(self, role: str) -> bool:
+        """Whether the words before a cue take its force: "if I had", "did you buy"."""
+        said = self._words
+        if role in _ORDERS:
+            return not self._has_subject and any(
+                word not in words.CHATTER and word not in ("can", "could", "you") for word in said
+            )
+        return bool(said) and (
+            said[0] in words.QUESTION_OPENERS
+            or not words.UNREAL.isdisjoint(said[-4:])
+            or not words.NEGATIONS.isdisjoint(said[-2:])
+        )
+
+    def _lead(self, piece: Piece, role: str, following: Run) -> None:
+        current = self._open
+        if role in OWNING | LOSING and self._is_unreal(role):
+            role = "neutral"
+        elif role in ("allergy", "dislike") and words.NEGATIONS.intersection(self._words[-1:]):
+            role = "lifted"
+        elif role == "with":
+            role = current.role if current and not self._joint else TALK
+            role = "ask" if role in (BARE, "remark") else role
+            piece = current.cue if current and current.cue else piece
+        named = self._named
+        statement = self._begin(role, piece)
+        if following.refers_back and named and role in OWNING | LOSING | RESTRICTING | VERBATIM:
+            self._refer_back(named, statement, following)
+
+    def _refer_back(self, named: Statement, statement: Statement, following: Run) -> None:
+        if named.role in RESTRICTING and statement.role not in RESTRICTING:
+            return
+        if named.role == "allergy" or self._sentence - named.sentence > 1:
+            return
+        if following.spare_amount and not statement.role in OWNING | LOSING:
+            return
+        statement.entries = [entry for entry in named.entries if entry.is_known]
+        for entry in statement.entries:
+            entry.is_aside = False
+        is_a_new_fact = (named.role in OWNING | LOSING) != (statement.role in OWNING | LOSING)
+        if not is_a_new_fact or named.role in (BARE, TALK):
+            named.entries = []
+        self._named = statement if statement.entries else None
+
+    def _close(self, piece: Piece, role: str) -> None:
+        """A cue that follows its foods."""
+        source = self._open if self._has_subject else self._named
+        if not self._has_subject and (not source or not self._stands_for_foods(role, source)):
+            self._begin(role if role in ("allergy", "list") else "remark", piece)
+            if role != "allergy":
+                self._open = None
+            return
+        assert source
+        if role == "allergy" and self._is_denied(source):
+            role = "lifted"
+        new_role = _after_cue(role, source, piece)
+        if new_role in OWNING | LOSING and role not in _CLOSING and self._is_asked(source):
+            new_role = "neutral"
+        if role in _DATED:
+            for entry in source.entries[_reach(source, piece, "dated") :]:
+                entry.dates = piece.dates
+        if role == "in_freezer":
+            for entry in source.entries[_reach(source, piece, role) :]:
+                entry.storage = "frozen"
+        if new_role == source.role:
+            self._open = source
+            return
+        cut = _reach(source, piece, role) if self._has_subject else 0
+        statement = self._begin(new_role, piece)
+        statement.entries = source.entries[cut:]
+        statement.start, statement.end = source.start, source.end
+        is_a_new_fact = not self._has_subject and source.role in OWNING | LOSING
+        if not is_a_new_fact or new_role in OWNING | LOSING:
+            del source.entries[cut:]
+            source.role = source.role if cut else "remark"
+        if new_role not in OWNING or role in _DATED:
+            statement.entries[-1].is_aside = False
+        self._named, self._open = statement, None
+
+    def _stands_for_foods(self, role: str, named: Statement) -> bool:
+        """Whether a cue with no foods before it is about those named last: "it's all gone"."""
+        if role in ("allergy", "free", "find", "away") or named.role == "allergy":
+            return False
+        if named.role in RESTRICTING and role != "dislike":
+            return False
+        is_plain = all(
+            word in words.CHATTER or word in words.PRONOUNS or word in ("is", "are", "was", "were")
+            for word in self._words
+        )
+        return is_plain and self._sentence - named.sentence <= 1 and bool(named.entries)
+
+    def _is_denied(self, source: Statement) -> bool:
+        """ "I don't have a nut allergy". "No nuts allergy" may lack a comma, so it is not."""
+        cue = source.cue.text if source.cue else ""
+        return "have" in cue and source.role == "gone" and len(source.entries) == 1
+
+    def _is_asked(self, source: Statement) -> bool:
+        lead = source.entries[0].lead
+        return source.role in ("neutral", "query") or (
+            source.role == TALK
+            and bool(lead)
+            and (lead[0] in words.QUESTION_OPENERS or not words.UNREAL.isdisjoint(lead))
+        )
+
+
+def _runs_down_the_page(statement: Statement) -> bool:
+    """Whether the next line goes on with its list. A line with commas of its own was complete."""
+    return statement.role == BARE or not any(
+        entry.joint in ("comma", "and") for entry in statement.entries[1:2]
+    ) or statement.entries[0].joint == "line"
+
+
+def _after_cue(role: str, source: Statement, piece: Piece) -> str:
+    """What a cue after its foods makes of them, given the cue before."""
+    if role in ("left", "stored", "in_freezer"):
+        if source.role in ("no", "without"):
+            return "gone"
+        if source.role == "neutral" and source.cue and source.cue.text == "put":
+            return "frozen" if role == "in_freezer" else "have"
+        is_plain = source.role == TALK and not source.entries[0].is_aside
+        return "have" if source.role == BARE or is_plain else source.role
+    if role in _DATED:
+        if role == "expired" and not piece.dates:
+            return "gone"
+        return source.role if source.role in OWNING else "have"
+    if role == "away":
+        verb = source.cue.text if source.cue else ""
+        return "gone" if verb in ("gave", "given", "took", "take") else source.role
+    if role == "find":
+        return "find" if source.role in (BARE, "find", "ask", "want") else source.role
+    return role
+
+
+def _reach(source: Statement, piece: Piece, role: str) -> int:
+    """Where the entries begin that a cue after them is about."""
+    entries = source.entries
+    if role in _CLOSING and (source.cue or role in ("left", "stored", "list")):
+        return 0
+    at = len(entries) - 1
+    if role in ("allergy", "lifted", "free"):
+        is_a_series = entries[at].joint == "and" and role != "free"
+        while at and not entries[at].has_determiner:
+            if entries[at].joint != "and" and not is_a_series and not entries[at - 1].name.tags:
+                break
+            if source.role in OWNING and role == "free" and not entries[at - 1].name.tags:
+                break
+            at -= 1
+        return at
+    if piece.text.startswith(_SINGULAR_VERBS) and source.role != BARE:
+        return at
+    is_a_series = entries[at].joint == "and" and not source.cue
+    least = 1 if source.cue and len(entries) > 1 and source.role != "neutral" else 0
+    while at > least and (is_a_series or entries[at].joint in ("and", "")):
+        at -= 1
+    return at
