@@ -19,6 +19,11 @@ class NewerFormatError(Exception):
 class Document(msgspec.Struct, omit_defaults=True):
     """Every field has a default: a document that equals the defaults is not stored at all."""
 
+    def reset(self) -> None:
+        blank = type(self)()
+        for name in self.__struct_fields__:
+            setattr(self, name, getattr(blank, name))
+
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")

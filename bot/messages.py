@@ -34,6 +34,11 @@ class Group:
     def owner(self) -> str:
         return f"group:{self.platform}:{self.id}"
 
+    @classmethod
+    def owning(cls, owner: str) -> "Group":
+        _, platform, id = owner.split(":", 2)
+        return cls(platform, id)
+
 
 @dataclass(frozen=True, slots=True)
 class File:

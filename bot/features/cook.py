@@ -1,0 +1,270 @@
+"""Results: five dishes, why each, and what to do when there are none."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import msgspec
+from msgspec import structs
+
+from bot import limits, queries, restrictions
+from bot.actions import Card, Categories, Loosen, Narrow, Results, Run, ref
+from bot.features import freshness
+from bot.messages import Button, Reply
+from bot.state import Kitchen, Search
+from bot.text import bold, capitalized, counted, italic, lines, listing, paragraphs, quoted, text
+from bot.turn import Replies, Turn, on_press
+from bot.understand.meaning import Wishes
+from search.index.query import Filters, Hit, Query
+
+PAGE = 5
+# For this long, "nothing to buy" or /category goes on from the foods last named.
+_FOLLOW_UP_SECONDS = 1800
+_TOO_BROAD = frozenset({"main", "baked goods"})
+
+
+def default_kitchen(turn: Turn) -> bool:
+    """In a group, the household's pantry if it has one."""
+    return turn.has_home and turn.means_ours(bool(turn.kitchen(True).pantry))
+
+
+def key_of(search: Search) -> str:
+    return "" if search == Search() else ref(msgspec.json.encode(search).decode())
+
+
+def keep_search(kitchen: Kitchen, search: Search, now: float) -> None:
+    key = key_of(search)
+    older = [item for item in kitchen.searches.items() if item[0] != key]
+    kitchen.searches = dict([*older, (key, search)][-limits.SEARCHES_REMEMBERED :])
+    kitchen.searched_at = now
+
+
+async def remember(turn: Turn, ours: bool, search: Search) -> None:
+    """So that its buttons can point to it."""
+    if search != Search():
+        await turn.ensure(turn.owner(ours), lambda kitchen: keep_search(kitchen, search, turn.now))
+
+
+def recalled(turn: Turn, ours: bool, key: str) -> Search:
+    """Someone else's search, or a forgotten one, becomes a plain one of the presser's own."""
+    return turn.kitchen(ours).searches.get(key, Search())
+
+
+def continuing(turn: Turn, ours: bool, search: Search) -> Search:
+    """A request that only narrows keeps the foods of the search just before it."""
+    kitchen = turn.kitchen(ours)
+    is_recent = kitchen.searches and turn.now - kitchen.searched_at < _FOLLOW_UP_SECONDS
+    if search.named or search == Search() or not is_recent:
+        return search
+    last = next(reversed(kitchen.searches.values()))
+    gone = {
+        name for change in kitchen.history for name, (_, now) in change.pantry.items() if not now
+    }
+    named = tuple(name for name in last.named if name in kitchen.pantry or name not in gone)
+    return structs.replace(search, named=named, only_named=last.only_named and bool(named))
+
+
+def standing_categories(turn: Turn, ours: bool) -> tuple[str, ...]:
+    kitchen = turn.kitchen(ours)
+    return kitchen.categories if kitchen.categories_until > turn.now else ()
+
+
+async def query_for(turn: Turn, ours: bool, search: Search) -> Query:
+    lexicon, wishes = turn.index.lexicon, search.wishes
+    standing = () if search.title else standing_categories(turn, ours)
+    filters = Filters(
+        restrictions=await restrictions.binding(turn, ours)
+        | restrictions.resolve(lexicon, search.without, wishes.diets),
+        categories=wishes.categories or standing,
+        must_use=tuple(filter(None, map(lexicon.find, search.must_use))),
+        most_minutes=wishes.most_minutes,
+        most_calories=wishes.most_calories,
+        high_protein=wishes.high_protein,
+        most_missing=wishes.most_missing,
+    )
+    return queries.build(turn, [turn.kitchen(ours)], filters, search.named, search.only_named)
+
+
+async def find(turn: Turn, title: str) -> Replies:
+    if not title:
+        return [turn.reply(text("Which dish? For example: ", bold("/find lasagna")))]
+    ours, search = default_kitchen(turn), Search(title=title[:100])
+    await remember(turn, ours, search)
+    return await show(turn, ours, search)
+
+
+async def show(
+    turn: Turn,
+    ours: bool,
+    search: Search,
+    lead: str = "",
+    also: Iterable[Button | None] = (),
+    page: Results | None = None,
+) -> Replies:
+    query = await query_for(turn, ours, search)
+    digest, skip = _digest(query), 0
+    if page and page.skip:
+        if page.digest == digest:
+            skip = min(max(page.skip, 0), limits.RESULTS)
+        else:
+            lead = "The pantry or the filters are different now, so here is the top again."
+    hits = await asyncio.to_thread(_hits, turn, search, query, skip)
+    if hits:
+        reply = _results(turn, ours, search, query, hits, skip, lead, also)
+    else:
+        words, buttons = await asyncio.to_thread(_way_out, turn, ours, search, query, skip)
+        in_force = _in_force(turn, ours, search, query)
+        reply = turn.reply(
+            paragraphs(lead, words, italic(in_force) if in_force else ""), buttons, also, recipes=()
+        )
+    return [reply, *await freshness.ask(turn, ours)]
+
+
+def _hits(turn: Turn, search: Search, query: Query, skip: int, count: int = PAGE + 1) -> list[Hit]:
+    """One more than a page, to know whether to offer More."""
+    if search.title:
+        return turn.index.find(search.title, query, count, skip)
+    return turn.index.search(query, count, skip)
+
+
+def _digest(query: Query) -> str:
+    filters, barred = query.filters, query.filters.restrictions
+    foods = (query.foods, query.staples, query.named, query.urgent, barred.foods)
+    parts = [sorted(food.number for food in group) for group in foods]
+    rest = query.typed, sorted(barred.tags | barred.words), filters.categories, query.nudges
+    return ref(f"{parts}{rest}{query.rotation}")[:6]
+
+
+def _results(
+    turn: Turn,
+    ours: bool,
+    search: Search,
+    query: Query,
+    hits: list[Hit],
+    skip: int,
+    lead: str,
+    also: Iterable[Button | None],
+) -> Reply:
+    key, shown = key_of(search), hits[:PAGE]
+    size = len(query.foods) + len(query.typed)
+    # Dates, like the pantry's size, are the owner's business.
+    is_private = ours or not turn.group
+    due = turn.stock(turn.kitchen(ours)).due_soon() if is_private and query.urgent else None
+    if not lead and not size and not search.title:
+        lead = "The pantry is empty, so here are some simple dishes. Tell me what you have!"
+    elif not lead and (turn.group or ours):
+        lead = f"From {turn.whose(ours)} pantry:"
+    entries = [
+        queries.describe(turn, number, hit, size * is_private, due)
+        for number, hit in enumerate(shown, skip + 1)
+    ]
+    in_force = _in_force(turn, ours, search, query)
+    has_more = len(hits) > PAGE and skip + PAGE < limits.RESULTS
+    controls = [
+        Results(ours, key, skip + PAGE, _digest(query)).button("More") if has_more else None
+    ]
+    if query.filters.categories:
+        controls.append(
+            Narrow(ours, key).button(f"✕ {capitalized(listing(query.filters.categories, 'or'))}")
+        )
+    elif not search.title:
+        kinds = dict.fromkeys(c for hit in hits for c in hit.categories if c not in _TOO_BROAD)
+        controls += [Narrow(ours, key, name).button(capitalized(name)) for name in [*kinds][:2]]
+        controls.append(Categories(ours, key).button("Categories"))
+    mine = Results(False).button("From my pantry") if ours and turn.group else None
+    return turn.reply(
+        paragraphs(lead, lines(*entries), italic(in_force) if in_force else ""),
+        [Card(ours, hit.id).button(str(number)) for number, hit in enumerate(shown, skip + 1)],
+        controls,
+        [*also, mine],
+        recipes=queries.offers(shown),
+    )
+
+
+def _wishes_in_words(search: Search) -> dict[str, str]:
+    """By the field to drop to loosen it."""
+    wishes, missing = search.wishes, search.wishes.most_missing
+    words = {
+        "most_minutes": wishes.most_minutes is not None and f"up to {wishes.most_minutes} min",
+        "most_calories": wishes.most_calories is not None and f"up to {wishes.most_calories} kcal",
+        "high_protein": wishes.high_protein and "high protein",
+        "most_missing": missing is not None
+        and (f"up to {missing} missing" if missing else "nothing to buy"),
+        "must_use": bool(search.must_use) and f"must use {listing(search.must_use)}",
+        "diets": bool(wishes.diets) and listing(wishes.diets),
+        "without": bool(search.without) and f"without {listing(search.without, 'or')}",
+    }
+    return {field: said for field, said in words.items() if said}
+
+
+def _in_force(turn: Turn, ours: bool, search: Search, query: Query) -> str:
+    said = [listing(query.filters.categories, "or"), *_wishes_in_words(search).values()]
+    if not turn.group:
+        said += restrictions.describe(turn.me)
+    if ours and turn.has_home:
+        said.append("fits everyone")
+    filters = " · ".join(filter(None, said))
+    return filters and f"Filters: {filters}"
+
+
+def _loosened(search: Search, field: str) -> Search:
+    if field in Wishes.__struct_fields__:
+        wishes = structs.replace(search.wishes, **{field: getattr(Wishes(), field)})
+        return structs.replace(search, wishes=wishes)
+    return structs.replace(search, **{field: ()}) if field in ("must_use", "without") else search
+
+
+def _looser_queries(turn: Turn, search: Search, query: Query) -> Iterator[tuple[str, str, Query]]:
+    filters = query.filters
+    if filters.categories:
+        looser = replace(filters, categories=())
+        yield "categories", listing(filters.categories, "or"), replace(query, filters=looser)
+    for field, words in _wishes_in_words(search).items():
+        if field not in ("diets", "without"):
+            looser = replace(filters, **{field: getattr(Filters(), field)})
+            yield field, words, replace(query, filters=looser)
+
+
+def _way_out(
+    turn: Turn, ours: bool, search: Search, query: Query, skip: int
+) -> tuple[str, list[Button]]:
+    """No dead ends: names the filter to loosen, or the one purchase that opens the most."""
+    key, again = key_of(search), Run("cook").button("What can I cook?")
+    if skip:
+        return "That's all I found.", [again]
+    suits = " that fits the filters" if query.filters.restrictions else ""
+    if search.title:
+        return f"I found no recipe called {quoted([search.title])}{suits}. Try fewer words.", [
+            again
+        ]
+    if not turn.index.size:
+        return "The cookbook is empty. Its owner can add to it with “pantrybot recipes add”.", []
+
+    def button(field: str, words: str) -> Button:
+        action = Narrow(ours, key) if field == "categories" else Loosen(ours, key, field)
+        return action.button(f"Drop “{words}”")
+
+    every = list(_looser_queries(turn, search, query))
+    helping = [(field, words) for field, words, looser in every if turn.index.search(looser, 1)]
+    one_off = [item for item in _wishes_in_words(search).items() if item[0] in ("diets", "without")]
+    choices = helping or [(field, words) for field, words, _ in every] + one_off
+    said = "Nothing fits."
+    if choices:
+        said += f" Try dropping {quoted([words for _, words in choices], 'or')}."
+    else:
+        said = f"No recipe{suits} uses that. Tell me what else you have, or /find a dish by name."
+    if query.filters.most_missing is not None and (purchase := turn.index.best_purchase(query)):
+        said += f" Buying {purchase[0]} would open {counted(purchase[1], 'recipe')}."
+    return said, [button(*choice) for choice in choices[:4]]
+
+
+@on_press(Results)
+async def _more(turn: Turn, action: Results) -> Replies:
+    return await show(turn, action.ours, recalled(turn, action.ours, action.search), page=action)
+
+
+@on_press(Loosen)
+async def _loosen(turn: Turn, action: Loosen) -> Replies:
+    search = _loosened(recalled(turn, action.ours, action.search), action.wish)
+    await remember(turn, action.ours, search)
+    return await show(turn, action.ours, search)
