@@ -1,0 +1,106 @@
+"""Hands updates and timers to the bot. It does not know how updates are fetched."""
+
+import asyncio
+import logging
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from telegram import Update
+
+from adapters.telegram.api import Client
+from adapters.telegram.delivery import Courier, Exchange
+from adapters.telegram.lanes import Lanes, log_fault
+from adapters.telegram.timing import Timing, pause
+from adapters.telegram.updates import PLATFORM, Arrival, read
+from bot.core import STORE_DOWN, Bot
+from bot.messages import Incoming, Migrated, Pressed, Reply, Said, Span
+from bot.store import StoreError
+
+log = logging.getLogger(__name__)
+
+_WORDS_ONLY = Reply((Span('I can only read text. Try "I have rice, chicken, lemon".'),))
+
+
+class Dispatcher:
+    def __init__(self, bot: Bot, client: Client, timing: Timing) -> None:
+        self._bot, self._client, self._timing = bot, client, timing
+        self._courier = Courier(bot, client, timing)
+        self._lanes = Lanes()
+        self._recent_albums: deque[str] = deque(maxlen=100)
+        self._store_is_down = False
+
+    def receive(self, update: dict[str, Any]) -> asyncio.Task[None] | None:
+        """The update may be confirmed once the task ends uncancelled, or at once if there is none."""
+        try:
+            arrival = read(Update.de_json(update, self._client), self._client.bot)
+        except Exception as error:
+            log_fault(error)
+            return None
+        if not arrival or self._repeats_album(arrival):
+            return None
+        exchange = Exchange(arrival)
+        task = self._lanes.add(arrival.place.chat, partial(self._handle, exchange))
+        if arrival.query:
+            answer = partial(self._courier.answer, exchange)
+            deadline = asyncio.get_running_loop().call_later(self._timing.answer_within, answer)
+            task.add_done_callback(lambda _: (deadline.cancel(), answer()))
+        return task
+
+    async def fire_timers(self, stop: asyncio.Event) -> None:
+        while not stop.is_set():
+            try:
+                self._courier.deliver(await self._bot.due(PLATFORM))
+            except StoreError as error:
+                self._note_outage(error)
+            except Exception as error:
+                log_fault(error)
+            await pause(stop, self._timing.between_timer_checks)
+
+    async def finish_handling(self) -> None:
+        """Whatever cannot be stored in time is cancelled, and so stays unconfirmed."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._lanes.drain(), self._timing.drain)
+        await self._lanes.cancel()
+
+    async def finish_sending(self) -> None:
+        await self._courier.finish(self._timing.drain)
+
+    def _repeats_album(self, arrival: Arrival) -> bool:
+        seen = arrival.album in self._recent_albums
+        if arrival.album and not seen:
+            self._recent_albums.append(arrival.album)
+        return seen and not arrival.incoming
+
+    async def _handle(self, exchange: Exchange) -> None:
+        incoming, chat = exchange.arrival.incoming, exchange.arrival.place.chat
+        if not incoming:
+            self._courier.deliver([] if exchange.arrival.query else [_WORDS_ONLY], exchange)
+            return
+        if isinstance(incoming.body, Migrated) and incoming.group and incoming.group.id != str(chat):
+            # What was said under the old id comes first.
+            await self._lanes.add(int(incoming.group.id), partial(asyncio.sleep, 0))
+        self._courier.deliver(await self._store(incoming, exchange), exchange)
+
+    async def _store(self, incoming: Incoming, exchange: Exchange) -> list[Reply]:
+        """Waits out a store that is down. The chat's later updates wait too, so it is told once."""
+        waits = self._timing.back_off()
+        must_tell = isinstance(incoming.body, Said | Pressed)
+        while True:
+            try:
+                replies = await self._bot.handle(incoming)
+            except StoreError as error:
+                self._note_outage(error)
+            else:
+                self._store_is_down = False
+                return replies
+            if must_tell:
+                must_tell = False
+                self._courier.deliver([STORE_DOWN], exchange)
+            await asyncio.sleep(next(waits))
+
+    def _note_outage(self, error: StoreError) -> None:
+        if not self._store_is_down:
+            log.error("%s Telegram's updates wait until it is back.", error)
+        self._store_is_down = True

@@ -1,0 +1,87 @@
+"""Turns structured text into Telegram's HTML, in parts that fit its limits."""
+
+import html
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup
+from telegram.constants import MessageLimit
+
+from adapters.splitting import split, utf16_length
+from bot.messages import Reply, Span, StartCode, Text
+
+TEXT_LIMIT = int(MessageLimit.MAX_TEXT_LENGTH)
+CAPTION_LIMIT = int(MessageLimit.CAPTION_LENGTH)
+_MARKUP_BYTES = 32_768
+# Invisible, and Telegram sees no mention or command through it.
+WORD_JOINER = "\u2060"
+# What Telegram links by itself. At the edge of a span, the next one might complete it.
+_AUTO_LINKED = re.compile(r"@(?=\w|\Z)|(?<![^\W_]|/)/(?=\w|\Z)|(?<=\b(?i:tg)):(?=//)")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
+_UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+_TAGS = {"bold": "b", "italic": "i", "code": "code"}
+
+
+def start_link(username: str, code: str) -> str:
+    return f"https://t.me/{username}?start={code}"
+
+
+def render(text: Text, username: str, limit: int = TEXT_LIMIT) -> list[str]:
+    """The HTML of each message. There is none for blank text."""
+    spans = (_sendable(part, username) for part in text)
+    return [_html(message) for message in split(spans, limit, _size)]
+
+
+def keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
+    rows = [
+        [InlineKeyboardButton(clean(button.label), callback_data=button.id) for button in row]
+        for row in reply.buttons
+        if row
+    ]
+    return InlineKeyboardMarkup(rows) if rows else None
+
+
+def clean(text: str) -> str:
+    return _UNSENDABLE.sub(" ", text)
+
+
+def _sendable(part: Span | StartCode, username: str) -> Span:
+    if isinstance(part, StartCode):
+        # Spelled out, so that it survives being copied into another app.
+        link = start_link(username, part.code)
+        return Span(link, url=link)
+    url = part.url if _WEB_ADDRESS.fullmatch(clean(part.url)) else ""
+    # Telegram allows no code inside a link.
+    style = "plain" if url and part.style == "code" else part.style
+    return replace(part, text=clean(part.text), style=style, url=url)
+
+
+def _shown(span: Span) -> str:
+    return _AUTO_LINKED.sub(rf"\g<0>{WORD_JOINER}", span.text)
+
+
+def _html(spans: Iterable[Span]) -> str:
+    return "".join(map(_tagged, spans))
+
+
+def _tagged(span: Span) -> str:
+    text = html.escape(_shown(span), quote=False)
+    if tag := _TAGS.get(span.style):
+        text = f"<{tag}>{text}</{tag}>"
+    return f'<a href="{_attribute(span.url)}">{text}</a>' if span.url else text
+
+
+def _attribute(url: str) -> str:
+    return html.escape(url, quote=False).replace('"', "&quot;")
+
+
+def _size(span: Span) -> int:
+    """The span's largest share of any limit (length, bytes, entities), in characters."""
+    entities = (span.style != "plain") + bool(span.url)
+    return max(
+        utf16_length(_shown(span)),
+        math.ceil(len(_tagged(span).encode()) * TEXT_LIMIT / _MARKUP_BYTES),
+        math.ceil(entities * TEXT_LIMIT / MessageLimit.MESSAGE_ENTITIES),
+    )

@@ -1,0 +1,102 @@
+"""Runs the bot on Telegram."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from telegram import BotCommand
+from telegram.error import InvalidToken, TelegramError
+
+from adapters.errors import StartError
+from adapters.telegram.api import TOKEN_REJECTED, Client, flood_wait, make_client
+from adapters.telegram.dispatch import Dispatcher
+from adapters.telegram.markup import start_link
+from adapters.telegram.polling import Poller
+from adapters.telegram.timing import Timing
+from adapters.telegram.updates import PLATFORM
+from bot.commands import COMMANDS
+from bot.core import Bot
+from bot.store import StoreError
+
+log = logging.getLogger(__name__)
+
+
+async def serve(
+    bot: Bot,
+    token: str,
+    stop: asyncio.Event,
+    announce: Callable[[str], None],
+    api_url: str | None = None,
+    *,
+    timing: Timing | None = None,
+) -> None:
+    """Serves until `stop` is set, then finishes the work in hand."""
+    timing = timing or Timing()
+    client = await asyncio.to_thread(make_client, token, api_url, timing)
+    try:
+        await _until(stop, _connect(bot, client, timing, announce))
+        if not stop.is_set():
+            await _poll(bot, client, timing, stop)
+    except InvalidToken:
+        # The library's own error quotes the token.
+        raise StartError(TOKEN_REJECTED) from None
+    finally:
+        await client.request.shutdown()
+
+
+async def _connect(
+    bot: Bot, client: Client, timing: Timing, announce: Callable[[str], None]
+) -> None:
+    for back_off in timing.back_off():
+        try:
+            await client.initialize()
+            await client.delete_webhook()
+            code = await bot.claim_code(PLATFORM)
+            break
+        except InvalidToken:
+            raise
+        except (TelegramError, StoreError) as error:
+            wait = flood_wait(error) or back_off
+            problem = client.describe(error)
+            log.warning("Cannot start on Telegram (%s). Trying again in %g s", problem, wait)
+            await asyncio.sleep(wait)
+    await _set_menu(client)
+    line = f"Telegram: running as @{client.username}."
+    if code:
+        line += f" To become its owner, open this and press Start: {start_link(client.username, code)}"
+    announce(line)
+
+
+async def _set_menu(client: Client) -> None:
+    try:
+        await client.set_my_commands([BotCommand(each.name, each.summary) for each in COMMANDS])
+    except TelegramError as error:
+        log.warning("Telegram keeps its old command menu for now: %s", client.describe(error))
+
+
+async def _poll(bot: Bot, client: Client, timing: Timing, stop: asyncio.Event) -> None:
+    dispatcher = Dispatcher(bot, client, timing)
+    poller = Poller(client, dispatcher, timing)
+    # `stop` is shared with other platforms, which go on if this one fails.
+    ending = asyncio.Event()
+    timers = asyncio.create_task(dispatcher.fire_timers(ending))
+    try:
+        await _until(stop, poller.run())
+    finally:
+        ending.set()
+        await asyncio.gather(timers, dispatcher.finish_handling())
+        await asyncio.gather(poller.confirm(), dispatcher.finish_sending())
+
+
+async def _until(stop: asyncio.Event, work: Coroutine[Any, Any, None]) -> None:
+    """Runs the work to its end, or cancels it when `stop` is set."""
+    working, stopping = asyncio.create_task(work), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        stopping.cancel()
+        await asyncio.wait([working, stopping])
+    if not working.cancelled():
+        working.result()
