@@ -10,7 +10,7 @@ async with simulated_discord(lambda: Bot.start(store, library, Options(public=Tr
 """
 
 import re
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 import simcord
@@ -18,6 +18,7 @@ from discord import Intents
 
 from adapters.discord.client import Pace, PantryClient, Shards
 from adapters.discord.menu import OPTION
+from tests.doubles.seen import Seen, changes
 
 _EPHEMERAL = 64
 _NO_WAIT_BETWEEN_EDITS = Pace(between_edits=0)
@@ -42,22 +43,6 @@ class Shown:
         return re.sub(r"\\(.)|[*`\u200b]", lambda match: match[1] or "", self.markdown)
 
 
-class Seen(list):
-    """Messages, oldest first."""
-
-    @property
-    def text(self):
-        return "\n".join(message.text for message in self)
-
-    @property
-    def buttons(self):
-        return [label for message in self for label in message.buttons]
-
-    @property
-    def files(self):
-        return {name: content for message in self for name, content in message.files.items()}
-
-
 class Person:
     """Each action is in a channel, or else in DMs, and returns what it made new or changed."""
 
@@ -70,7 +55,7 @@ class Person:
         self.last_said = self.last_interaction = None
 
     async def says(self, text, channel=None, *, mention=True):
-        with self._watching() as seen:
+        with changes(self._all) as seen:
             if channel:
                 text = f"{self._discord.mention} {text}" if mention else text
                 self.last_said = await self.member.send(channel, text)
@@ -82,7 +67,7 @@ class Person:
         """Rewrites the last thing they said."""
         await self._discord.wait(1)
         in_dms = self.last_said.channel.id == self.dms.id
-        with self._watching() as seen:
+        with changes(self._all) as seen:
             await (self.user if in_dms else self.member).edit(self.last_said, text)
         return seen
 
@@ -101,12 +86,8 @@ class Person:
 
     async def presses(self, label, channel=None):
         """The newest button with that label that they can see there."""
-        shown = self.sees(channel)
-        having = [message for message in shown if label in message.buttons]
-        assert having, f"No button {label!r} among {shown.buttons}"
-        message = having[-1]
+        message, button_id = self.sees(channel).button(label)
         target = simcord.ResponseMessage(self._discord.env, message.stored)
-        button_id = message.button_ids[message.buttons.index(label)]
         actor = self.member if channel else self.user
         return await self._interact(actor.click(target, custom_id=button_id))
 
@@ -114,17 +95,10 @@ class Person:
         return self._discord.messages(channel or self.dms, self.user.id)
 
     async def _interact(self, action):
-        with self._watching() as seen:
+        with changes(self._all) as seen:
             self.last_interaction = await action
         assert self.last_interaction.acknowledged, "Discord would say that the interaction failed"
         return seen
-
-    @contextmanager
-    def _watching(self):
-        before = {message.id: message for message in self._all()}
-        seen = Seen()
-        yield seen
-        seen.extend(message for message in self._all() if message != before.get(message.id))
 
     def _all(self):
         channels = [self.dms, *self._discord.channels]
