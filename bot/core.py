@@ -144,6 +144,8 @@ class Bot:
         self, turn: Turn, body: Said | Pressed | Left | Migrated, who: str
     ) -> Replies:
         if isinstance(body, Said | Pressed) and not self._rate.allows(who, turn.now):
+            if turn.platform != access.LOCAL and not self._rate.must_warn(who, turn.now):
+                return []
             raise Refusal("That's a lot at once. Give me a few seconds, then try again.")
         await turn.load()
         if isinstance(body, Left):

@@ -9,7 +9,7 @@ from bot.state import Change, Kitchen, Lot, Want
 from search.foods.units import Amount
 
 V = TypeVar("V")
-Part = TypeVar("Part", Lot, Want)
+Part = TypeVar("Part", bound=Lot | Want)
 
 
 def snapshot(kitchen: Kitchen) -> Kitchen:

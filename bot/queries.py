@@ -1,4 +1,4 @@
-"""From kitchens to a search, and from its hits to words. Every feature that suggests dishes shares this."""
+"""From kitchens to a search, and from its hits to words, for every feature that suggests dishes."""
 
 import math
 from collections.abc import Iterable, Sequence

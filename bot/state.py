@@ -147,6 +147,8 @@ class Kitchen(Document):
     groups: list[str] = []
     household: str | None = None
     reminders: Reminders | None = None
+    # Stars by recipe id, the latest last.
+    ratings: dict[str, int] = {}
     was_told_to_check_labels: bool = False
 
     # A group's.

@@ -47,12 +47,8 @@ class Stock:
     """A view of a kitchen's pantry on one day. Its changes go straight into the kitchen."""
 
     def __init__(self, kitchen: Kitchen, lexicon: Lexicon, today: date) -> None:
-        self.lots, self._kitchen, self._lexicon, self._today = (
-            kitchen.pantry,
-            kitchen,
-            lexicon,
-            today,
-        )
+        self.lots, self._kitchen = kitchen.pantry, kitchen
+        self._lexicon, self._today = lexicon, today
 
     def name_of(self, name: str) -> str:
         """The name that it is stored under, which an older lexicon may have given it."""
@@ -76,13 +72,14 @@ class Stock:
 
     def due_soon(self) -> dict[str, Due]:
         """An estimate makes nothing urgent on the day that it was bought."""
-        soon = {}
+        soon: dict[str, Due] = {}
         for name, lots in self.lots.items():
             for lot in lots:
                 due = self.due(name, lot)
-                if due and 0 <= (due.day - self._today).days <= SOON_DAYS:
-                    if not due.is_estimate or lot.since < self._today or lot.storage == "thawed":
-                        soon[name] = min(due, soon.get(name, due))
+                is_new = lot.since >= self._today and lot.storage != "thawed"
+                is_near = due and 0 <= (due.day - self._today).days <= SOON_DAYS
+                if due and is_near and not (due.is_estimate and is_new):
+                    soon[name] = min(due, soon.get(name, due))
         return dict(sorted(soon.items(), key=lambda item: item[1]))
 
     def due(self, name: str, lot: Lot) -> Due | None:
@@ -129,14 +126,22 @@ class Stock:
         self._put(name, [first] if amount else [first, *others])
 
     def add(
-        self, name: str, amount: Amount | None, due: date | None, storage: Storage | None
+        self,
+        name: str,
+        amounts: list[Amount],
+        due: date | None = None,
+        storage: Storage | None = None,
     ) -> None:
+        lots = [Lot(self._today, amount, due, storage) for amount in amounts]
+        for lot in lots or [Lot(self._today, None, due, storage)]:
+            self._add_lot(name, lot)
+
+    def _add_lot(self, name: str, new: Lot) -> None:
         lots = self._fresh(name, self.lots.get(name, ()))
-        new = Lot(self._today, amount, due, storage)
         for at, lot in enumerate(lots):
             is_alike = replace(lot, amount=None) == replace(new, amount=None)
             if is_alike or at == limits.LOTS_PER_FOOD - 1:
-                known = [a for a in (lot.amount, amount) if a]
+                known = [a for a in (lot.amount, new.amount) if a]
                 total = add_amounts(self._lexicon, self._lexicon.find(name), known)
                 if len(total) <= 1 or at == limits.LOTS_PER_FOOD - 1:
                     lots[at] = replace(lot, amount=total[0] if len(total) == 1 else None)

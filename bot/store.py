@@ -32,7 +32,7 @@ class Store(Protocol):
         """Sets or moves a timer, in seconds since the epoch. None removes it."""
 
     async def claim_timers(self, queue: str, now: float, until: float, limit: int) -> list[str]:
-        """Atomically moves timers that are due to `until`, so that one caller has them till then."""
+        """Atomically moves timers that are due to `until`, so one caller has them till then."""
 
     async def end_timer(self, queue: str, name: str, until: float) -> None:
         """Removes a claimed timer, unless it has been moved since."""

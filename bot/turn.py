@@ -193,17 +193,14 @@ class Turn:
 
 
 Replies = list[Reply]
-PRESS_HANDLERS: dict[type[Action], Callable[[Turn, Any], Awaitable[Replies]]] = {}
+Handler = Callable[[Turn, A], Awaitable[Replies]]
+PRESS_HANDLERS: dict[type[Action], Handler[Any]] = {}
 STALE = "That button no longer applies. Nothing changed."
 
 
-def on_press(
-    kind: type[A],
-) -> Callable[[Callable[[Turn, A], Awaitable[Replies]]], Callable[[Turn, A], Awaitable[Replies]]]:
-    def register(
-        handler: Callable[[Turn, A], Awaitable[Replies]],
-    ) -> Callable[[Turn, A], Awaitable[Replies]]:
-        PRESS_HANDLERS[kind] = handler
+def on_press(*kinds: type[A]) -> Callable[[Handler[A]], Handler[A]]:
+    def register(handler: Handler[A]) -> Handler[A]:
+        PRESS_HANDLERS.update(dict.fromkeys(kinds, handler))
         return handler
 
     return register

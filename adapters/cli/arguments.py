@@ -27,22 +27,34 @@ def parser() -> ArgumentParser:
 
 
 def _recipe_commands(commands: Any) -> None:
-    add = _command(commands, "add", "recipes:add", "add RecipeNLG CSV or JSON Lines files")
-    add.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="plain or gzipped")
+    add = _command(commands, "add", "recipes:add", "add recipes from files or other apps' exports")
+    add.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="file, archive or folder")
     add.add_argument(
         "--name", help="replace the source of this name (default: add to the one named as the file)"
     )
 
+    _command(commands, "fetch", "recipes:fetch", "download and add the Wikibooks Cookbook")
     _command(commands, "list", "recipes:list_sources", "list the sources and their sizes")
 
     remove = _command(commands, "remove", "recipes:remove", "remove a source")
     remove.add_argument("name", metavar="NAME")
 
-    export = _command(commands, "export", "recipes:export", "print recipes as JSON Lines")
+    export = _command(commands, "export", "recipes:export", "write recipes out")
     export.add_argument("name", nargs="?", metavar="NAME", help="a source (default: all)")
+    export.add_argument("--format", choices=("jsonl", "schema-org"), default="jsonl")
+    export.add_argument("--output", type=Path, metavar="PATH", help="(default: standard output)")
 
     _command(commands, "rebuild", "recipes:rebuild", "build the index again from stored recipes")
     _command(commands, "starter", "recipes:restore_starter", "bring the starter cookbook back")
+
+    topics = _command(commands, "topics", "study:topics", "compare topic models on the recipes")
+    topics.add_argument("--sample", type=int, default=22_311, metavar="N", help="how many recipes")
+    topics.add_argument("--seed", type=int, default=0)
+    topics.add_argument("--methods", help="comma-separated (default: all)")
+    topics.add_argument("--model", help="BERTopic's embedding model: a hub name or a folder")
+
+    report = _command(commands, "report", "study:report", "describe the recipes in an HTML page")
+    report.add_argument("--output", type=Path, default=Path("report.html"), metavar="FILE")
 
 
 def _command(commands: Any, name: str, handler: str, summary: str) -> ArgumentParser:

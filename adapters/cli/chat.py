@@ -6,13 +6,12 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
 
-from bot.core import Bot
-
 from adapters.cli.wiring import started_bot
 from adapters.settings import Settings
 from adapters.terminal.bridge import Bridge, Clock
 from adapters.terminal.conversation import GREETING, Conversation
 from adapters.terminal.text import input_lines, write_json
+from bot.core import Bot
 
 
 def chat(settings: Settings, arguments: Namespace) -> None:

@@ -8,11 +8,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from bot.core import Bot
-
 from adapters.cli.wiring import started_bot
 from adapters.errors import StartError
 from adapters.settings import Settings
+from bot.core import Bot
 
 log = logging.getLogger(__name__)
 

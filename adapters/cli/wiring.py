@@ -5,12 +5,11 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from bot.core import Bot, Options
-
 from adapters.cli.cookbook import library_of
 from adapters.errors import StartError
 from adapters.settings import Settings
 from adapters.storage.sqlite import SqliteStore
+from bot.core import Bot, Options
 from bot.store import Store
 
 

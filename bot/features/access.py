@@ -68,11 +68,11 @@ def _redeem(access: Access, sender: User, code: str, now: float) -> str:
         access.owner, access.claim_code = sender.id, ""
         return "This bot is now yours. /invite lets other people and groups in."
     # An owner who tries the link must not use it up.
-    if sender.id != access.owner and sender.id not in access.people:
-        if access.invitations.get(code, 0) > now:
-            del access.invitations[code]
-            access.people[sender.id] = clipped(sender.name, limits.NAME_CHARACTERS)
-            return "You're in."
+    is_new = sender.id != access.owner and sender.id not in access.people
+    if is_new and access.invitations.get(code, 0) > now:
+        del access.invitations[code]
+        access.people[sender.id] = clipped(sender.name, limits.NAME_CHARACTERS)
+        return "You're in."
     return ""
 
 

@@ -16,7 +16,10 @@ from search.foods.units import System
 from search.index.query import Filters, Hit
 from search.labels.profile import Profile
 
-_CHECK_LABELS = "I go by what foods usually contain, and brands differ. With an allergy, always check the labels."
+_CHECK_LABELS = (
+    "I go by what foods usually contain, and brands differ. "
+    "With an allergy, always check the labels."
+)
 _MOST_FOOD_BUTTONS = 20
 
 
@@ -40,8 +43,7 @@ async def covered(turn: Turn, ours: bool, recipe_id: str) -> tuple[Profile, Cove
     return profile, coverage, hit
 
 
-@on_press(Card)
-@on_press(Rescale)
+@on_press(Card, Rescale)
 async def show(turn: Turn, action: Card) -> Replies:
     ours = action.ours
     profile, coverage, hit = await covered(turn, ours, action.recipe)

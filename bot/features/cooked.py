@@ -30,7 +30,8 @@ async def _cooked(turn: Turn, action: Cooked) -> Replies:
             if held is None or (name := stock.name_of(held)) not in stock.lots:
                 continue
             # Whether an optional food went in is also unknown.
-            if amounts and not need.optional and all([stock.take(name, a) for a in amounts]):
+            shortfalls = [] if need.optional else [stock.take(name, a) for a in amounts]
+            if shortfalls and all(shortfalls):
                 taken[name] = True
             elif not need.foods or need.foods[0].role not in _LASTING_ROLES:
                 unknown[name] = True

@@ -66,8 +66,8 @@ async def diet(turn: Turn, argument: str) -> Replies:
         )
         if not near:
             raise Refusal(
-                f"I don't know the diet {quoted([word])}, so nothing changed. I know {listing(DIETS)}. "
-                "/dislike leaves out any food."
+                f"I don't know the diet {quoted([word])}, so nothing changed. "
+                f"I know {listing(DIETS)}. /dislike leaves out any food."
             )
         diets.append(_DIET_WORDS[near[0]])
     meaning = Meaning(lifted_diets=diets) if lifts else Meaning(diets=diets)

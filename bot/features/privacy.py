@@ -79,7 +79,7 @@ async def _forget(turn: Turn, action: Forget) -> Replies:
     await remind.cancel_timer(turn)
     await turn.ensure(person.owner, Kitchen.reset)
     kept = " Only your account's number remains, so that you can still use me." * is_invited
-    return [turn.privately(f"Done. I've forgotten you.{kept}"), *updates]
+    return [turn.privately(f"Done. I've forgotten you.{kept}", kind="update"), *updates]
 
 
 @on_press(Cancel)

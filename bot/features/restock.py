@@ -108,8 +108,7 @@ def _add(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
         del kitchen.shopping[listed]
         report.ticked.append(listed)
     had_some = bool(stock.amounts(name))
-    for amount in amounts or [None]:
-        stock.add(name, amount, _sure_date(item), item.storage)
+    stock.add(name, amounts, _sure_date(item), item.storage)
     report.added.append(_shown(item, amounts))
     # In a group, a total would show what is in someone's own pantry.
     if amounts and had_some and not (turn.group and not kitchen.members):

@@ -127,7 +127,7 @@ def _view(
             "Tap what you've bought: it moves to the pantry.",
         )
         if names
-        else f"{capitalized(_name(turn))} is empty. Add to it with “/list 2 leeks”, or from a recipe."
+        else f"{capitalized(_name(turn))} is empty. Add to it from a recipe, or “/list 2 leeks”."
     )
     ticks = [Tick(ref(name), page).button(f"✓ {name}") for name in names[page * _PAGE :][:_PAGE]]
     controls = [Run("list", f"page {n}").button(label) for label, n in pantry.pager(page, pages)]
@@ -156,8 +156,7 @@ async def _tick(turn: Turn, action: Tick) -> Replies:
         if name is None:
             raise Refusal("That's already off the list.")
         stock = turn.stock(kitchen)
-        for amount in amounts_of(turn, kitchen, name) or [None]:
-            stock.add(stock.name_of(name), amount, None, None)
+        stock.add(stock.name_of(name), amounts_of(turn, kitchen, name))
         del kitchen.shopping[name]
         return name
 

@@ -11,7 +11,7 @@ from bot.messages import Reply
 from bot.state import Search
 from bot.text import bold, lines, paragraphs, quoted, text
 from bot.turn import Replayed, Replies, Turn
-from bot.understand.meaning import Meaning
+from bot.understand.meaning import Avoided, Item, Meaning
 
 _EXAMPLE = "I have rice, chicken, lemon"
 
@@ -91,7 +91,7 @@ def _search(meaning: Meaning) -> Search:
 
 
 def _doubts(meaning: Meaning) -> str:
-    items = (*meaning.asked, *meaning.must_use, *meaning.without)
+    items: list[Item | Avoided] = [*meaning.asked, *meaning.must_use, *meaning.without]
     said = [f"I took “{item.guessed_from}” for {item.name}." for item in items if item.guessed_from]
     if meaning.unknown:
         said.append(f"I don't know {quoted(meaning.unknown, 'or')}, so I went by the name alone.")

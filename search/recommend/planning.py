@@ -90,8 +90,8 @@ def plan_dinners(
         planner.gather(replace(query, foods=(), typed=(), urgent=frozenset()), _CANDIDATES)
 
     chosen: list[Hit] = []
-    while len(chosen) < count and (hit := planner.best_addition(fixed + chosen)):
-        chosen.append(hit)
+    while len(chosen) < count and (best := planner.best_addition(fixed + chosen)):
+        chosen.append(best)
         planner.gather_around(fixed + chosen)
     # An early choice may look worse now that the later ones are known.
     for at in [*range(len(chosen))] * 2:

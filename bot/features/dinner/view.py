@@ -102,8 +102,8 @@ def _result(table: Table) -> Reply:
     if not dish:
         return Reply(text("No dish fitted everyone this time."), keyboard(again), recipes=())
     if not table.suits(dish):
-        words = "⚠️ The dish that won no longer fits everyone, or has left the cookbook."
-        return Reply(text(words), keyboard(again), recipes=())
+        warning = "⚠️ The dish that won no longer fits everyone, or has left the cookbook."
+        return Reply(text(warning), keyboard(again), recipes=())
 
     servings, to_buy = table.servings(dish), table.to_buy(dish)
     brings = [
