@@ -48,11 +48,17 @@ def find_commands(tokens: Tokens) -> list[Command]:
     return found
 
 
+def _is_denied(command: str, before: str) -> bool:
+    """ "Don't clear the list", but "I don't know how this works"."""
+    return command != "help" and not phrasebook.NEGATIONS.isdisjoint(before.split()[-3:])
+
+
 def _in_clause(tokens: Tokens, places: list[int]) -> Command | None:
     said = [tokens.words[at] for at in places]
     text = " ".join(said)
     for key, pattern in patterns():
-        if match := pattern.search(text):
+        match = pattern.search(text)
+        if match and not _is_denied(key, text[: match.start()]):
             offsets = [0, *accumulate(len(word) + 1 for word in said)]
             spans = [
                 (places[bisect_left(offsets, start)], places[bisect_left(offsets, end) - 1] + 1)

@@ -13,7 +13,8 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DAYS_AWAY = {
     "today": 0, "tonight": 0, "tomorrow": 1, "tomorow": 1, "tommorow": 1, "tommorrow": 1, "tmrw": 1,
     "tmr": 1, "tomoz": 1, "day after tomorrow": 2, "yesterday": -1, "last night": -1,
-    "day before yesterday": -2, "next week": 7, "last week": -7, "next month": 30,
+    "day before yesterday": -2, "next week": 7, "last week": -7, "next month": 30, "a fortnight": 14,
+    "couple of days": 2, "a couple of days": 2, "a couple days": 2,
 }  # fmt: skip
 _DATE = re.compile(
     r"[ :]{0,3}(?:(?:is|was|on|by|in|the|this|at|of|end of|until|till|about|for|another) ){0,3}(?:"
@@ -35,16 +36,16 @@ _RECENT = timedelta(days=60)
 def read_dates(
     folded: str, at: int, today: date, *, day_first: bool | None, is_past: bool
 ) -> tuple[tuple[date, ...], int]:
-    """The dates that the text at `at` could be, and where it ends. None if there is no such day."""
+    """The dates that the text at `at` could be, and where it ends. Day-first comes first."""
     match = _DATE.match(folded, at)
     if not match:
         return (), at
     orders = (True, False) if day_first is None else (day_first,)
     try:
-        found = {_date(match, today, order, is_past) for order in orders}
+        found = [_date(match, today, order, is_past) for order in orders]
     except (ValueError, OverflowError):
-        found = set()
-    return tuple(sorted(found)), match.end()
+        found = []
+    return tuple(dict.fromkeys(found)), match.end()
 
 
 def _date(match: re.Match[str], today: date, day_first: bool, is_past: bool) -> date:
@@ -67,8 +68,12 @@ def _date(match: re.Match[str], today: date, day_first: bool, is_past: bool) -> 
         return start + relativedelta(weekday=weekday(day, step))
     if match["ordinal"]:
         day = int(match["ordinal"])
-        months = -(day > today.day) if is_past else int(day < today.day)
-        return (today + relativedelta(months=months)).replace(day=day)
+        if not 1 <= day <= 31:
+            raise ValueError(day)
+        # The nearest month that has such a day.
+        step = -1 if is_past else 1
+        near = (today + relativedelta(months=step * months, day=day) for months in range(4))
+        return next(each for each in near if each.day == day and (each - today).days * step >= 0)
     text = match["written"] or re.sub("[.-]", "/", match["digits"])
     # A month with no day lasts to its end.
     last_day = datetime.combine(date(today.year, 12, 31), time())

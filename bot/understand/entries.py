@@ -17,6 +17,7 @@ _ARTICLES = frozenset({"a", "an"})
 _DETERMINERS = _ARTICLES | {"the", "my", "our", "some"}
 _OF_THE_FOOD = vocabulary.FORMS | vocabulary.PARTS | set(UNIT_BY_NAME)
 _NO_CONTENT = words.CHATTER | words.DESCRIPTIONS | words.PRONOUNS | words.MORE | {*words.STORAGE}
+_NO_FOODS = words.THINGS | words.HOUSEHOLD | words.OTHERS
 _BRAND_WORDS = frozenset(word for brand in vocabulary.BRANDS for word in brand)
 
 
@@ -36,9 +37,21 @@ class Entry:
     storage: str | None = None
     # It stands in a remark ("lamb for a curry") or describes a thing ("rice cooker").
     is_aside: bool = False
-    # For an unknown one: whether its words are no English, or at least no everyday English.
-    is_foreign: bool = False
-    is_rare: bool = False
+    # A word that has nothing to do with food follows it: "olive green jacket".
+    is_modifier: bool = False
+    # For an unknown one that may be a food, the test of a word. Put off, as it needs a dictionary.
+    foreign_test: Callable[[str], bool] | None = None
+
+    @property
+    def is_foreign(self) -> bool:
+        last = self.name.text.rpartition(" ")[2]
+        return bool(self.foreign_test and len(last) > 2 and self.foreign_test(last))
+
+    @property
+    def is_rare(self) -> bool:
+        """Whether it is at least no everyday English."""
+        said, test = self.name.text.split(), self.foreign_test
+        return bool(test and (any(map(test, said)) or not is_everyday(singular(said[-1]))))
 
     @property
     def food(self) -> Food | None:
@@ -52,6 +65,10 @@ class Entry:
     @property
     def is_known(self) -> bool:
         return bool(self.name.food or self.name.tags or self.name.category)
+
+    @property
+    def is_dish(self) -> bool:
+        return bool(self.name.category) and (not self.food or self.name.text in words.DISHES_FIRST)
 
     @property
     def has_article(self) -> bool:
@@ -98,8 +115,8 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
             run.is_clause |= is_first
             run.strays += not in_remark
             in_remark = True
-        elif word not in _NO_CONTENT and word not in vocabulary.PLAIN_WORDS:
-            run.strays += word not in _OF_THE_FOOD and word not in _BRAND_WORDS
+        elif _is_stray(word) and not (in_remark and run.entries and not run.is_clause):
+            run.strays += 1
     if not run.entries and not in_remark:
         _add_unknown(run, lead, is_foreign)
     _give_amounts(run, pieces)
@@ -109,18 +126,39 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
     return run
 
 
+def _is_stray(word: str) -> bool:
+    usual = (_NO_CONTENT, vocabulary.PLAIN_WORDS, _OF_THE_FOOD, _BRAND_WORDS)
+    return not any(word in listed for listed in usual)
+
+
 def _add_name(run: Run, pieces: list[Piece], at: int, lead: list[Piece], in_remark: bool) -> None:
     name = pieces[at]
     said = tuple(piece.text for piece in lead)
     if run.entries and not lead and _merge(run.entries[-1], name):
         return
     entry = Entry(name, lead=said, is_aside=in_remark)
-    entry.storage = next((words.STORAGE[w] for w in (*said, *name.text.split()) if w in words.STORAGE), None)
+    stored = (words.STORAGE.get(word) for word in (*said, *name.text.split()))
+    entry.storage = next(filter(None, stored), None)
+    entry.is_modifier = _describes(name, pieces[at + 1 : at + 4])
     following = pieces[at + 1].text if at + 1 < len(pieces) else ""
-    if _is_a_thing(following, entry):
+    if _is_a_thing(following):
         entry.is_aside = True
         run.strays += 1
     run.entries.append(entry)
+
+
+def _describes(name: Piece, following: list[Piece]) -> bool:
+    if name.text != singular(name.text):
+        return False
+    for piece in following:
+        word = piece.text
+        if piece.kind != "word" or word in words.GRAMMAR or word.endswith(("ing", "ed", "ly")):
+            break
+        if word.isalpha() and _is_stray(word):
+            return is_everyday(singular(word))
+        if word in words.CHATTER and word not in ("of", "a"):
+            break
+    return False
 
 
 def _merge(entry: Entry, name: Piece) -> bool:
@@ -139,7 +177,7 @@ def _merge(entry: Entry, name: Piece) -> bool:
     return False
 
 
-def _is_a_thing(following: str, entry: Entry) -> bool:
+def _is_a_thing(following: str) -> bool:
     """Whether the word after a food makes it something else: "apple watch"."""
     if following in _OF_THE_FOOD or following in _NO_CONTENT or following in words.GRAMMAR:
         return False
@@ -154,15 +192,15 @@ def _add_unknown(run: Run, pieces: list[Piece], is_foreign: Callable[[str], bool
         and piece.text.isalpha()
         and piece.text not in _NO_CONTENT
         and piece.text not in UNIT_BY_NAME
+        and piece.text not in words.GRAMMAR
     ]
     if not content or content[-1].end - content[0].start > _LONGEST_UNKNOWN:
         return
     said = [piece.text for piece in content]
     entry = Entry(Piece("name", content[0].start, content[-1].end, " ".join(said)))
     entry.lead = tuple(piece.text for piece in pieces if piece.start < content[0].start)
-    if singular(said[-1]) not in words.THINGS and said[-1] not in words.THINGS:
-        entry.is_foreign = len(said[-1]) > 2 and is_foreign(said[-1])
-        entry.is_rare = any(map(is_foreign, said)) or not is_everyday(singular(said[-1]))
+    if _NO_FOODS.isdisjoint((said[-1], singular(said[-1]))):
+        entry.foreign_test = is_foreign
     run.entries.append(entry)
 
 

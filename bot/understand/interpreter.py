@@ -1,25 +1,28 @@
 """What a message's statements add up to."""
 
 from dataclasses import replace
-from typing import Any, cast
-
-import msgspec
+from typing import cast
 
 from bot.understand import phrasebook as words
+from bot.understand.doubts import settle
 from bot.understand.entries import Entry
 from bot.understand.meaning import Ambiguity, Assume, Avoided, Item, Meaning, Storage
 from bot.understand.pieces import Piece
-from bot.understand.restrictions import Restrictions
-from bot.understand.statements import BARE, LOSING, OWNING, TALK, VERBATIM, Statement
+from bot.understand.restrictions import Restrictions, find_allergens
+from bot.understand.statements import LOSING, OWNING, VERBATIM, Statement
 from bot.understand.tokens import Tokens
+from bot.understand.wishes import add_wish, read_wishes
 from search.foods import vocabulary
 from search.foods.lexicon import Food, Lexicon
+from search.foods.text import singular
 from search.foods.units import Amount
 
 _COMMANDS = {
     "unlist": ("list", "remove "), "staple": ("staples", "add "), "bring": ("dinner", "bring "),
     "unstaple": ("staples", "remove "),
 }  # fmt: skip
+# Beside foods or wishes, these only ask for dishes: "I have leeks, surprise me".
+_VAGUE_COMMANDS = frozenset({("help", ""), ("foryou", ""), ("pair", "surprise")})
 _ASKING = frozenset({"ask", "ideas", "want", "must_use"})
 
 
@@ -35,18 +38,25 @@ class Interpreter:
 
     def read(self, statements: list[Statement], pieces: list[Piece]) -> None:
         meaning = self._meaning
+        find_allergens(statements)
+        if not self._is_argument:
+            settle(statements, pieces)
         self._restrictions.read(statements)
-        _settle_bare_lists(statements, meaning)
         for statement in statements:
+            if statement.role == "want" and _names_a_recipe(statement):
+                statement.role = "find"
             if statement.role in OWNING | LOSING | {"urgent"}:
                 self._change_pantry(statement)
             elif statement.role in _ASKING:
                 self._ask(statement)
             elif statement.role in VERBATIM or statement.role == "query":
                 self._command(statement)
-        self._wish(statements, pieces)
         if meaning.asked or meaning.must_use or meaning.without:
             meaning.wants_ideas = True
+        read_wishes(meaning, statements, pieces, self._restrictions.wished_diets)
+        is_vague = (meaning.command, meaning.argument) in _VAGUE_COMMANDS
+        if is_vague and (meaning.wants_ideas or meaning.have or meaning.bought):
+            meaning.command, meaning.argument, meaning.wants_ideas = None, "", True
         if meaning != Meaning():
             meaning.is_ours = _is_ours(self._tokens.words)
             meaning.unknown = list(dict.fromkeys(meaning.unknown))
@@ -91,8 +101,9 @@ class Interpreter:
         meaning, role = self._meaning, statement.role
         items = self._items(statement)
         for entry, item in items:
-            if role in LOSING:
-                is_all = role == "gone" and not (entry.amount and statement.cue is None)
+            is_zero = item.amount and not item.amount.quantity
+            if role in LOSING or is_zero:
+                is_all = is_zero or (role == "gone" and not (entry.amount and not statement.cue))
                 item = replace(item, amount=None) if is_all else item
                 _put(meaning.gone, item)
                 for owned in (meaning.have, meaning.bought):
@@ -137,13 +148,15 @@ class Interpreter:
 
     def _ask(self, statement: Statement) -> None:
         meaning = self._meaning
-        dishes = [e for e in statement.entries if _is_a_dish(e) and not (e.is_aside and e.food)]
-        statement.entries = [entry for entry in statement.entries if not _is_a_dish(entry)]
+        dishes = [e for e in statement.entries if e.is_dish and not (e.is_aside and e.food)]
+        statement.entries = [entry for entry in statement.entries if not entry.is_dish]
         for entry in dishes:
-            self._add_wish("categories", entry.name.category)
+            add_wish(meaning, "categories", entry.name.category)
         if statement.role == "ideas":
             for entry in statement.entries:
                 entry.is_aside &= not entry.food
+        if statement.role == "want" and not any(entry.is_known for entry in statement.entries):
+            return
         items = [item for _, item in self._items(statement)]
         for item in items:
             _put(meaning.must_use if statement.role == "must_use" else meaning.asked, item)
@@ -153,8 +166,13 @@ class Interpreter:
         meaning, role = self._meaning, statement.role
         entries = statement.entries
         is_about_food = any((e.is_known or e.is_foreign) and not e.is_aside for e in entries)
-        cue = statement.cue.text if statement.cue else ""
+        cue = statement.cue_text
         is_explicit = "list" in cue or "recipe" in cue or "staple" in cue
+        is_explicit |= role == "find" and any(e.foreign_test for e in entries) and "how" in cue
+        if role == "list" and "list" not in cue and any(_is_a_meal(e) for e in entries):
+            return
+        if role == "query" and cue.startswith("how") and not _is_about_us(self._tokens.words):
+            return
         if meaning.command or not (is_about_food or (is_explicit and entries)):
             if not meaning.command and "list" in cue:
                 meaning.command = "list"
@@ -177,28 +195,6 @@ class Interpreter:
         if role not in ("list", "bring") or not entry.amount:
             return name
         return self._tokens.typed(*entry.span)
-
-    def _add_wish(self, field: str, value: Any) -> None:
-        wishes = self._meaning.wishes
-        if field in ("categories", "diets"):
-            value = tuple(dict.fromkeys((*getattr(wishes, field), value)))
-        if field != "other":
-            self._meaning.wishes = msgspec.structs.replace(wishes, **{field: value})
-        self._meaning.wants_ideas = True
-
-    def _wish(self, statements: list[Statement], pieces: list[Piece]) -> None:
-        """Wishes count in a message that is about food, or has nothing else in it."""
-        meaning = self._meaning
-        is_plain = not any(s.strays for s in statements)
-        is_about_food = meaning.wants_ideas or meaning.have or meaning.bought or meaning.asked
-        if not (is_about_food or meaning.without or (is_plain and not meaning.command)):
-            return
-        for diet in self._restrictions.wished_diets:
-            self._add_wish("diets", diet)
-        # A stated time beats "quick".
-        for piece in sorted(pieces, key=lambda piece: piece.end - piece.start):
-            if piece.kind == "wish" and (piece.text != "other" or is_about_food):
-                self._add_wish(piece.text, piece.text == "high_protein" or piece.value)
 
 
 def _put(items: list[Item], item: Item) -> None:
@@ -224,25 +220,35 @@ def _could_be_food(entry: Entry, is_among_foods: bool) -> bool:
         return False
     is_measured = bool(entry.amount and entry.amount.unit not in (None, "inch", "piece"))
     if entry.name.category:
-        return entry.name.text not in words.THINGS
+        return singular(entry.name.text) not in words.THINGS
     return entry.is_foreign or (entry.is_rare and (is_among_foods or is_measured))
-
-
-def _is_a_dish(entry: Entry) -> bool:
-    name = entry.name
-    return bool(name.category) and (not name.food or name.text in words.DISHES_FIRST)
 
 
 def _is_only_a_wish(statement: Statement) -> bool:
     """ "Chicken recipes" and "a soup recipe" name no dish in particular."""
-    cue, entries = statement.cue.text if statement.cue else "", statement.entries
-    if "recipes" in cue:
+    cue, entries = statement.cue_text, statement.entries
+    if "recipes" in cue or not entries:
         return True
     if len(entries) != 1 or statement.strays or "how" in cue:
         return False
-    name = entries[0].name
-    is_a_kind = name.category == name.text or name.text in words.THINGS
-    return is_a_kind or bool(name.food and not name.category and name.food.role != "starch" and name.end - name.start == 1 and name.food.role in ("protein", "vegetable", "fruit") and not name.food.entry.made_from)
+    name, food = entries[0].name, entries[0].food
+    if name.category or not food:
+        return singular(name.text) in (name.category, *words.MEALS)
+    is_raw = food.role in ("protein", "vegetable", "fruit") and not food.entry.made_from
+    return is_raw and name.end - name.start == 1
+
+
+def _names_a_recipe(statement: Statement) -> bool:
+    """ "I want to make tiramisu", but not "... a curry"."""
+    if not statement.cue_text.endswith(("to make", "to bake")) or not statement.entries:
+        return False
+    last = statement.entries[-1]
+    if last.is_aside or any(entry.joint or "with" in entry.lead for entry in statement.entries):
+        return False
+    is_a_kind = last.name.text in words.DISHES_FIRST or singular(last.name.text) in words.MEALS
+    if last.name.category:
+        return len(statement.entries) > 1 or not (is_a_kind or statement.entries[0].has_article)
+    return bool(last.food.entry.made_from) if last.food else last.is_rare
 
 
 def _trimmed(tokens: Tokens, statement: Statement) -> tuple[int, int]:
@@ -254,29 +260,14 @@ def _trimmed(tokens: Tokens, statement: Statement) -> tuple[int, int]:
     return start, end
 
 
+def _is_a_meal(entry: Entry) -> bool:
+    return not entry.food and not entry.is_aside and singular(entry.name.text) in words.MEALS
+
+
+def _is_about_us(said: list[str]) -> bool:
+    return not {"have", "got", "left", "there"}.isdisjoint(said)
+
+
 def _is_ours(said: list[str]) -> bool:
     first = next((word for word in said if word in words.OURS or word == "i"), "i")
     return first != "i"
-
-
-def _settle_bare_lists(statements: list[Statement], meaning: Meaning) -> None:
-    """Foods with no cue are what someone has only if they are plainly a list."""
-    bare = [s for s in statements if s.role == BARE and any(e.is_known for e in s.entries)]
-    in_all = sum(entry.food is not None for s in bare for entry in s.entries)
-    has_talk = any(s.role in (TALK, BARE, "neutral") and s.strays for s in statements)
-    has_business = any(s.role in OWNING | LOSING | {"ideas"} for s in statements)
-    for statement in bare:
-        entries = [entry for entry in statement.entries if not entry.is_aside]
-        foods = [entry for entry in entries if entry.food and not _is_a_dish(entry)]
-        dishes = [entry for entry in entries if _is_a_dish(entry)]
-        odd = sum(not entry.is_known and entry.is_rare for entry in entries)
-        strays = statement.strays - odd
-        is_dish = dishes and (len(foods) < 2 or dishes[-1].joint == "") and len(foods) < 3
-        if is_dish or (statement.is_question and foods):
-            is_wish = strays <= 1 and (not has_talk or has_business or strays == statement.strays == 1 and False)
-            statement.role = "ask" if is_wish or not statement.strays and dishes else TALK
-        elif len(foods) > 1:
-            statement.role = "have" if strays < len(foods) else TALK
-        elif foods and strays <= (foods[0].amount is not None or in_all > 2):
-            is_alone = has_talk and not odd and not has_business and in_all < 2
-            statement.role = TALK if is_alone and not foods[0].amount else "have"

@@ -23,7 +23,7 @@ class Item:
     # The misspelling that it was guessed from.
     guessed_from: str = ""
     storage: Storage | None = None
-    # Its date; two if "3/4" could be either.
+    # Its date; two if "3/4" could be either, the day-first reading first.
     dates: tuple[date, ...] = ()
 
 
@@ -51,6 +51,7 @@ class Wishes(msgspec.Struct, frozen=True, omit_defaults=True):
 
     categories: tuple[str, ...] = ()
     diets: tuple[str, ...] = ()
+    cuisines: tuple[str, ...] = ()
     most_minutes: int | None = None
     most_calories: int | None = None
     high_protein: bool = False

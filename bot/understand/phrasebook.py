@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 _DATA = Path(__file__).with_name("data")
+_GAP = "_"
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
@@ -45,6 +46,14 @@ DIET_WISHES = _listed("diet_wishes")
 GUESTS = _listed("guests")
 MORE = _listed("more")
 OURS = _listed("ours")
+OTHERS = _listed("others")
+HOUSEHOLD = _listed("household")
+PETS = _listed("pets")
+DOUBLE_MEANINGS = _listed("double_meanings")
+MEALS = _listed("meals")
+REQUESTS = _listed("requests")
+NOT_REQUESTS = _listed("not_requests")
+TWO_FOODS = frozenset(pair.strip() for pair in _WORDS["two_foods"].split(","))
 OFTEN_MISSPELT = _listed("often_misspelt")
 SHORTHAND: dict[str, str] = _WORDS["shorthand"]
 STORAGE: dict[str, str] = _WORDS["storage"]
@@ -64,7 +73,7 @@ class Cue:
     other: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Node:
     next: dict[str, "_Node"] = field(default_factory=dict)
     cue: Cue | None = None
@@ -97,8 +106,11 @@ class Cues:
         node.cue = node.cue or Cue()
         return node.cue
 
-    def at(self, words: Sequence[str], start: int) -> list[tuple[int, Cue]]:
-        """The phrases that begin here and their ends, longest first. Adverbs may interrupt them."""
+    def at(self, words: Sequence[str], start: int, fixed: Container[int]) -> list[tuple[int, Cue]]:
+        """The phrases that begin here and their ends, longest first.
+
+        Adverbs may interrupt them, and a gap takes any words but those at the `fixed` places.
+        """
         first = self._root.next.get(words[start])
         if not first:
             return []
@@ -107,7 +119,9 @@ class Cues:
         for at in range(start + 1, min(start + 12, len(words))):
             reached = [node.next[words[at]] for node in nodes if words[at] in node.next]
             found += [(at + 1, node.cue) for node in reached if node.cue][:1]
-            nodes = reached + nodes if words[at] in ADVERBS else reached
+            if at not in fixed:
+                reached += [node.next[_GAP] for node in nodes if _GAP in node.next]
+            nodes = list(dict.fromkeys(reached + nodes)) if words[at] in ADVERBS else reached
             if not nodes:
                 break
         return found[::-1]

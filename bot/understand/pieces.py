@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -63,7 +64,8 @@ class Labeller:
         return frozenset().union(
             self._matcher.words, cues().words, vocabulary.PLAIN_WORDS, UNIT_BY_NAME,
             phrasebook.CHATTER, phrasebook.GRAMMAR, phrasebook.DESCRIPTIONS, phrasebook.THINGS,
-            phrasebook.OTHER_ALLERGENS, phrasebook.ALLERGEN_NAMES, GROUPS,
+            phrasebook.OTHER_ALLERGENS, phrasebook.ALLERGEN_NAMES, GROUPS, phrasebook.OTHERS,
+            phrasebook.HOUSEHOLD, phrasebook.MEALS, phrasebook.REQUESTS, phrasebook.PRONOUNS,
         )  # fmt: skip
 
     @cached_property
@@ -79,9 +81,12 @@ class Labeller:
         """Mends misspelt words in place, and says which."""
         words, mended = tokens.words, set()
         for at, word in enumerate(words):
-            if word in self._known or not self.is_foreign(word) or category_named(word):
+            if word.endswith("os") and f"{word[:-1]}es" in self._matcher.words:
+                # "Potatos" is a name, and "sweet potatos" is not.
+                words[at] = f"{word[:-1]}es"
+            elif word in self._known or not word.isalpha() or category_named(word):
                 continue
-            if guess := self._guess(words, at):
+            elif guess := self._guess(words, at):
                 words[at] = guess
                 mended.add(at)
         return mended
@@ -89,9 +94,11 @@ class Labeller:
     def _guess(self, words: list[str], at: int) -> str | None:
         word, names = words[at], self._matcher.lexicon.names
         for cut in range(3, min(len(word) - 2, 12)):
-            if (word[:cut], word[cut:]) in names:
+            if (word[:cut], word[cut:]) in names and self.is_foreign(word):
                 return f"{word[:cut]} {word[cut:]}"
         guesses = self._speller.guesses(word)
+        if not guesses:
+            return None
         before, after = words[max(at - 2, 0) : at], words[at + 1 : at + 3]
         for guess in guesses:
             for start, end, _ in self._matcher.find([*before, guess, *after]):
@@ -108,13 +115,14 @@ class Labeller:
         self, tokens: Tokens, mended: set[int], today: date, day_first: bool | None
     ) -> list[Piece]:
         words = tokens.words
-        mentions = {mention.start: mention for mention in self._matcher.find(words)}
+        mentions = {mention.start: mention for mention in self._mentions(words)}
         inside = {at for start, end, _ in mentions.values() for at in range(start + 1, end)}
+        fixed = inside.union(mentions, (at for at, word in enumerate(words) if word in JOINTS))
         pieces: list[Piece] = []
         at = 0
         while at < len(words):
             name = self._name(words, at, mentions.get(at))
-            options = (_limit(tokens, at), _cue(words, at, inside), name)
+            options = (_limit(tokens, at), _cue(words, at, inside, fixed), name)
             piece = max(filter(None, options), key=lambda option: option.end, default=None)
             if not piece or (piece is name and piece.end == at + 1):
                 piece = _amount(tokens, at, mentions) or piece
@@ -127,6 +135,18 @@ class Labeller:
             pieces.append(piece)
             at = piece.end
         return pieces
+
+    def _mentions(self, words: list[str]) -> Iterator[Mention]:
+        """In a list with no commas, "milk bread" is two foods."""
+        found = self._matcher.find(words)
+        starts, ends = {each.start for each in found}, {each.end for each in found}
+        for start, end, food in found:
+            is_in_a_row = start in ends or end in starts
+            if is_in_a_row and " ".join(words[start:end]) in phrasebook.TWO_FOODS:
+                for at in range(start, end):
+                    yield Mention(at, at + 1, self._matcher.lexicon[words[at]])
+            else:
+                yield Mention(start, end, food)
 
     def _name(self, words: list[str], at: int, mention: Mention | None) -> Piece | None:
         if words[at] in JOINTS:
@@ -149,13 +169,13 @@ def _token_at(tokens: Tokens, offset: int) -> int:
     return bisect_left(tokens.spans, (offset, 0))
 
 
-def _cue(words: list[str], at: int, inside_names: set[int]) -> Piece | None:
-    for end, cue in cues().at(words, at):
+def _cue(words: list[str], at: int, inside_names: set[int], fixed: set[int]) -> Piece | None:
+    for end, cue in cues().at(words, at, fixed):
         if end not in inside_names:
             text = " ".join(words[at:end])
             if cue.wish:
                 field, _, value = cue.wish.partition(" ")
-                return Piece("wish", at, end, field, value=int(value or 0))
+                return Piece("wish", at, end, field, value=int(value) if value.isdigit() else value)
             return Piece("cue", at, end, text, cue=cue)
     return None
 

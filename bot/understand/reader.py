@@ -43,6 +43,10 @@ class Reader:
 def _without_commands(pieces: list[Piece], commands: list[Command]) -> list[Piece]:
     """A command's words say nothing else, unless of an allergy."""
     taken = {at for command in commands for at in range(command.start, command.end)}
+    inside = [piece for piece in pieces if piece.start in taken]
+    has_allergy = any(p.cue and "allergy" in (p.cue.before, p.cue.after) for p in inside)
+    if has_allergy and any(piece.food or piece.tags for piece in inside):
+        return pieces
     kept: list[Piece] = []
     for piece in pieces:
         if piece.start not in taken:

@@ -22,7 +22,6 @@ class Restrictions:
 
     def read(self, statements: list[Statement]) -> None:
         meaning = self._meaning
-        _find_allergens(statements)
         lists = {"allergy": meaning.allergies, "dislike": meaning.dislikes}
         lists |= {"without": meaning.without, "no": meaning.without, "lifted": meaning.lifted}
         for statement in statements:
@@ -32,7 +31,9 @@ class Restrictions:
             elif statement.role == "free":
                 self._free_from(statement)
             elif cue and cue.diet and statement.cue:
-                self._diet(cue.diet, statement.cue.start)
+                # "I don't eat meat" has its own verb.
+                is_stated = " " in statement.cue_text and statement.cue_text.endswith(" meat")
+                self._diet(cue.diet, statement.cue.start, is_stated)
             elif cue and cue.condition and statement.cue:
                 is_lifted = self._standing(statement.cue.start) == "lifted"
                 group = Avoided(cue.condition, GROUPS[cue.condition])
@@ -63,7 +64,7 @@ class Restrictions:
                 self._meaning.unknown.append(typed)
         return found
 
-    def _standing(self, at: int) -> str:
+    def _standing(self, at: int, is_stated: bool = False) -> str:
         """Whether the diet named here is "kept" for good, "lifted", or only "wished"."""
         said = self._tokens.words
         before: list[str] = []
@@ -76,14 +77,16 @@ class Restrictions:
         if not words.DIET_ENDINGS.isdisjoint(before[:4]):
             return "lifted"
         is_a_guest = not words.GUESTS.isdisjoint(before)
-        is_said = words.DIET_KEEPING.intersection(before) or words.DIET_AFTER.intersection(
-            said[at + 1 : at + 4]
+        is_said = (
+            is_stated
+            or not words.DIET_KEEPING.isdisjoint(before)
+            or not words.DIET_AFTER.isdisjoint(said[at + 1 : at + 4])
         )
         is_asked = before and before[-1] in words.QUESTION_OPENERS
         return "kept" if is_said and not is_a_guest and not is_asked else "wished"
 
-    def _diet(self, diet: str, at: int) -> None:
-        meaning, standing = self._meaning, self._standing(at)
+    def _diet(self, diet: str, at: int, is_stated: bool = False) -> None:
+        meaning, standing = self._meaning, self._standing(at, is_stated)
         if diet not in DIETS:
             if standing == "kept" and not meaning.command:
                 meaning.command, meaning.argument = "diet", diet
@@ -112,9 +115,8 @@ def _could_be_avoided(entry: Entry, statement: Statement, is_among_foods: bool) 
     if any(singular(word) in words.OTHER_ALLERGENS for word in said):
         return False
     if statement.role == "allergy":
-        is_stated = bool(statement.cue and "allerg" in statement.cue.text)
         is_first = entry is statement.entries[0] or entry.joint == "and"
-        if is_stated and is_first and singular(said[-1]) not in words.THINGS:
+        if "allerg" in statement.cue_text and is_first and entry.foreign_test:
             return True
         return entry.is_rare
     return entry.is_foreign or (entry.is_rare and is_among_foods)
@@ -124,12 +126,14 @@ def _names_food(statement: Statement) -> bool:
     return any(entry.food or entry.name.tags for entry in statement.entries)
 
 
-def _find_allergens(statements: list[Statement]) -> None:
+def _names_allergen(statement: Statement) -> bool:
+    return any(entry.is_known or not entry.is_aside for entry in statement.entries)
+
+
+def find_allergens(statements: list[Statement]) -> None:
     """Gives a word of allergy that has no foods beside it those that it must be about."""
     alarms = {
-        s.sentence
-        for s in statements
-        if s.role == "allergy" and s.cue and not s.entries and not s.end
+        s.sentence for s in statements if s.role == "allergy" and s.cue and not _names_allergen(s)
     } | {s.sentence for s in statements if s.role == "alarm"}
     if not alarms:
         return

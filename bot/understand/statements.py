@@ -21,6 +21,10 @@ _DATED = frozenset({"dated", "expired", "until"})
 # These take a whole list from the cue before it: "add milk to the list", "no milk left".
 _CLOSING = frozenset({"list", "unlist", "staple", "unstaple", "remove", "left", "away", "stored"})
 _SINGULAR_VERBS = ("is", "has", "was", "expires", "needs", "goes", "makes", "gives", "tastes")
+_LINKS = frozenset({"is", "are", "was", "were", "that", "which"})
+_ASKING_NICELY = frozenset(
+    {"can", "could", "would", "will", "you", "i", "to", "forgot", "go", "ahead"}
+)
 _CONTINUING = frozenset({"also", "too", "well", "same", "ditto"})
 
 
@@ -35,6 +39,19 @@ class Statement:
     start: int = 0
     end: int = 0
     is_question: bool = False
+    # Its cue follows its foods; and "I have" stood before them.
+    ends_in_cue: bool = False
+    was_owned: bool = False
+    follows_but: bool = False
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has a cue and nothing after it yet."""
+        return bool(self.cue and not self.end)
+
+    @property
+    def cue_text(self) -> str:
+        return self.cue.text if self.cue else ""
 
 
 class Grouper:
@@ -52,6 +69,7 @@ class Grouper:
         # The words since the last joint or cue, and whether they named anything.
         self._words: list[str] = []
         self._has_subject = False
+        self._cue_words: list[str] = []
 
     def read(self, pieces: list[Piece]) -> list[Statement]:
         parts = [
@@ -63,9 +81,10 @@ class Grouper:
             None if part[0].kind in ("cue", "joint") else read_run(part, self._is_foreign)
             for part in parts
         ]
-        for part, run, following in zip(parts, runs, [*runs[1:], None], strict=False):
+        for at, (part, run) in enumerate(zip(parts, runs, strict=True)):
+            following = runs[at + 1] if at + 1 < len(parts) else None
             if run:
-                self._take_run(part, run)
+                self._take_run(part, run, parts[at + 1][0] if at + 1 < len(parts) else None)
             elif part[0].cue:
                 self._take_cue(part[0], part[0].cue, following or Run())
             else:
@@ -73,7 +92,7 @@ class Grouper:
         return self.statements
 
     def _begin(self, role: str, cue: Piece | None = None) -> Statement:
-        self._open = Statement(role, self._sentence, cue)
+        self._open = Statement(role, self._sentence, cue, follows_but=self._joint == "but")
         self.statements.append(self._open)
         return self._open
 
@@ -83,7 +102,7 @@ class Grouper:
             current.is_question = True
         if joint in ("stop", "question"):
             self._sentence += 1
-        is_waiting = current and current.cue and not current.end
+        is_waiting = current and current.is_waiting
         if joint in ("stop", "question", "but") or (joint == "colon" and not is_waiting):
             self._open = None
         elif joint == "line" and current and not is_waiting and not _runs_down_the_page(current):
@@ -92,15 +111,17 @@ class Grouper:
             self._joint = joint
         self._words, self._has_subject = [], False
 
-    def _take_run(self, pieces: list[Piece], run: Run) -> None:
+    def _take_run(self, pieces: list[Piece], run: Run, after: Piece | None) -> None:
         self._words = [piece.text for piece in pieces]
         current = self._open
         if run.is_empty:
             if run.spare_amount and self._named and not self._named.entries[-1].amount:
                 self._named.entries[-1].amount = run.spare_amount
             return
-        is_first = bool(current and current.cue and not current.end and self._joint in ("", "colon", "line"))
-        if not current or not (is_first or self._continues(current, run)):
+        is_first = current and current.is_waiting and self._joint in ("", "colon", "line")
+        if not is_first and (turn := self._change_of_subject(run, after)):
+            current = self._begin(turn)
+        elif not current or not (is_first or self._continues(current, run)):
             current = self._begin(self._role_without_cue(run))
         if run.entries:
             run.entries[0].joint = self._joint
@@ -111,6 +132,25 @@ class Grouper:
         current.start = current.start if current.end else pieces[0].start
         current.end = pieces[-1].end
         self._has_subject, self._joint = bool(run.entries), ""
+
+    def _change_of_subject(self, run: Run, after: Piece | None) -> str | None:
+        """The role of words that look like more of a list and are not: "..., any soups?"."""
+        last = self.statements[-1] if self.statements else None
+        if not last or not run.entries or run.is_clause or self._default != BARE:
+            return None
+        first = run.entries[0]
+        if last.role in LOSING and first.lead[:1] in (("only",), ("just",)) and first.food:
+            return "have"
+        if last.role == "allergy" and last.ends_in_cue and last.was_owned and first.has_determiner:
+            return "have"
+        if last.role not in OWNING | LOSING | {BARE} or self._joint == "and":
+            return None
+        is_asked = after and after.text == "question" and self._joint == "comma"
+        is_wanted = after and after.cue and after.cue.after == "ideas" and self._joint
+        is_a_dish = run.entries[-1].name.category
+        if is_a_dish and (is_asked or is_wanted or "any" in self._words[:1]):
+            return "ideas"
+        return None
 
     def _continues(self, current: Statement, run: Run) -> bool:
         if run.is_clause or not run.entries or run.entries[0].is_aside:
@@ -140,8 +180,15 @@ class Grouper:
         leads = any(entry.is_known and not entry.is_aside for entry in following.entries)
         if cue.after == "free" and leads and self._describes_a_product(following):
             return
+        current = self._open
+        if current and current.is_waiting and not self._joint and _is_filler(current, cue):
+            return
         if cue.after == "until" and not piece.dates:
             self._begin(TALK)
+        elif cue.after == "ideas":
+            if current and self._has_subject and current.role in (BARE, "want", "list"):
+                current.role = "ideas"
+            self._lead(piece, "ideas", following)
         elif cue.after and self._looks_back(cue, leads):
             self._close(piece, cue.after)
         elif cue.before:
@@ -159,7 +206,10 @@ class Grouper:
         current = self._open
         if self._has_subject and current and current.entries[-1].is_known:
             return not leads or cue.after == "allergy"
-        return not leads and self._has_subject and cue.after == "allergy"
+        if leads or cue.after != "allergy" or not (self._has_subject and current):
+            return False
+        # "A quorn allergy", but not "my son is allergic".
+        return current.entries[-1].foreign_test is not None and self._words[-1] not in words.VERBS
 
     def _describes_a_product(self, following: Run) -> bool:
         """Drops "gluten free" from "got gluten free bagels"."""
@@ -179,17 +229,42 @@ class Grouper:
         said = self._words
         if role in _ORDERS:
             return not self._has_subject and any(
-                word not in words.CHATTER and word not in ("can", "could", "you") for word in said
+                word not in words.CHATTER and word not in _ASKING_NICELY for word in said
             )
+        if self._is_someone_else(role):
+            return True
         return bool(said) and (
             said[0] in words.QUESTION_OPENERS
             or not words.UNREAL.isdisjoint(said[-4:])
             or not words.NEGATIONS.isdisjoint(said[-2:])
         )
 
+    def _is_someone_else(self, role: str) -> bool:
+        """ "They were out of eggs", "my friend bought prawns". Anyone may eat ours, or give."""
+        subject = [word for word in self._words[-4:] if word not in words.ADVERBS]
+        if not subject or role not in ("have", "only", "bought", "gone"):
+            return False
+        if not {"i", "we"}.isdisjoint(subject[-2:]):
+            return False
+        cue = self._cue_words
+        if role == "gone" and not {"of", "no", "not"}.intersection(cue):
+            return False
+        if role == "bought" and ({"me", "us", "dropped", "over", "home"}.intersection(cue)):
+            return False
+        if subject[-1] in ("was", "were", "has", "had") and role != "bought":
+            return subject[-1] != "were" or len(subject) > 1
+        return not words.OTHERS.isdisjoint(subject)
+
     def _lead(self, piece: Piece, role: str, following: Run) -> None:
         current = self._open
-        if role in OWNING | LOSING and self._is_unreal(role):
+        self._cue_words = piece.text.split()
+        is_denied = words.NEGATIONS.intersection(self._words[-1:])
+        is_governed = current and current.role == "neutral" and current.is_waiting
+        if role in OWNING | LOSING and (self._is_unreal(role) or (is_governed and not self._joint)):
+            role = "neutral"
+        elif role == "list" and is_denied:
+            role = "neutral"
+        elif role == "allergy" and not words.PETS.isdisjoint(self._words[-2:]):
             role = "neutral"
         elif role in ("allergy", "dislike") and words.NEGATIONS.intersection(self._words[-1:]):
             role = "lifted"
@@ -199,7 +274,10 @@ class Grouper:
             piece = current.cue if current and current.cue else piece
         named = self._named
         statement = self._begin(role, piece)
-        if following.refers_back and named and role in OWNING | LOSING | RESTRICTING | VERBATIM:
+        refers_back = following.refers_back or (
+            piece.text.endswith("list") and not following.entries
+        )
+        if refers_back and named and role in OWNING | LOSING | RESTRICTING | VERBATIM:
             self._refer_back(named, statement, following)
 
     def _refer_back(self, named: Statement, statement: Statement, following: Run) -> None:
@@ -207,7 +285,7 @@ class Grouper:
             return
         if named.role == "allergy" or self._sentence - named.sentence > 1:
             return
-        if following.spare_amount and not statement.role in OWNING | LOSING:
+        if following.spare_amount and statement.role not in OWNING | LOSING:
             return
         statement.entries = [entry for entry in named.entries if entry.is_known]
         for entry in statement.entries:
@@ -229,7 +307,9 @@ class Grouper:
         if role == "allergy" and self._is_denied(source):
             role = "lifted"
         new_role = _after_cue(role, source, piece)
-        if new_role in OWNING | LOSING and role not in _CLOSING and self._is_asked(source):
+        if role in ("left", "stored") and not source.cue and "any" in source.entries[0].lead:
+            new_role = "query"
+        elif new_role in OWNING | LOSING and self._has_subject and self._is_asked(source, role):
             new_role = "neutral"
         if role in _DATED:
             for entry in source.entries[_reach(source, piece, "dated") :]:
@@ -244,6 +324,7 @@ class Grouper:
         statement = self._begin(new_role, piece)
         statement.entries = source.entries[cut:]
         statement.start, statement.end = source.start, source.end
+        statement.ends_in_cue, statement.was_owned = True, source.role == "have" and not cut
         is_a_new_fact = not self._has_subject and source.role in OWNING | LOSING
         if not is_a_new_fact or new_role in OWNING | LOSING:
             del source.entries[cut:]
@@ -259,18 +340,21 @@ class Grouper:
         if named.role in RESTRICTING and role != "dislike":
             return False
         is_plain = all(
-            word in words.CHATTER or word in words.PRONOUNS or word in ("is", "are", "was", "were")
+            word in words.CHATTER or word in words.PRONOUNS or word in _LINKS
             for word in self._words
         )
         return is_plain and self._sentence - named.sentence <= 1 and bool(named.entries)
 
     def _is_denied(self, source: Statement) -> bool:
         """ "I don't have a nut allergy". "No nuts allergy" may lack a comma, so it is not."""
-        cue = source.cue.text if source.cue else ""
-        return "have" in cue and source.role == "gone" and len(source.entries) == 1
+        return "have" in source.cue_text and source.role == "gone" and len(source.entries) == 1
 
-    def _is_asked(self, source: Statement) -> bool:
+    def _is_asked(self, source: Statement, role: str) -> bool:
         lead = source.entries[0].lead
+        if role in _CLOSING and source.cue:
+            return False
+        if not words.OTHERS.isdisjoint(lead) and role in ("left", "stored", "in_freezer"):
+            return True
         return source.role in ("neutral", "query") or (
             source.role == TALK
             and bool(lead)
@@ -278,11 +362,18 @@ class Grouper:
         )
 
 
+def _is_filler(waiting: Statement, cue: Cue) -> bool:
+    """ "Allergic to anything with soy" is about soy, and asks for nothing."""
+    return waiting.role in ("allergy", "dislike", "without") and cue.before in ("ideas", "want")
+
+
 def _runs_down_the_page(statement: Statement) -> bool:
     """Whether the next line goes on with its list. A line with commas of its own was complete."""
-    return statement.role == BARE or not any(
-        entry.joint in ("comma", "and") for entry in statement.entries[1:2]
-    ) or statement.entries[0].joint == "line"
+    return (
+        statement.role == BARE
+        or not any(entry.joint in ("comma", "and") for entry in statement.entries[1:2])
+        or statement.entries[0].joint == "line"
+    )
 
 
 def _after_cue(role: str, source: Statement, piece: Piece) -> str:
@@ -297,18 +388,22 @@ def _after_cue(role: str, source: Statement, piece: Piece) -> str:
     if role in _DATED:
         if role == "expired" and not piece.dates:
             return "gone"
+        if source.role == TALK and not piece.dates:
+            return TALK
         return source.role if source.role in OWNING else "have"
     if role == "away":
-        verb = source.cue.text if source.cue else ""
-        return "gone" if verb in ("gave", "given", "took", "take") else source.role
-    if role == "find":
-        return "find" if source.role in (BARE, "find", "ask", "want") else source.role
+        return "gone" if source.cue_text in ("gave", "given", "took", "take") else source.role
+    if role in ("find", "swap"):
+        is_open = source.role in (BARE, TALK, "find", "ask", "want", "list", "query", "ideas")
+        return role if is_open else source.role
     return role
 
 
 def _reach(source: Statement, piece: Piece, role: str) -> int:
     """Where the entries begin that a cue after them is about."""
     entries = source.entries
+    if role == "find":
+        return 0
     if role in _CLOSING and (source.cue or role in ("left", "stored", "list")):
         return 0
     at = len(entries) - 1

@@ -44,7 +44,7 @@ class Speller:
 
     def _guesses(self, word: str) -> tuple[str, ...]:
         """The known words that this may be a slip for, likeliest first."""
-        if not (_SHORTEST <= len(word) <= _LONGEST and word.isalpha()) or is_english(word):
+        if not (_SHORTEST <= len(word) <= _LONGEST and word.isalpha()):
             return ()
         near = process.extract(
             word,
@@ -53,6 +53,9 @@ class Speller:
             score_cutoff=2 if len(word) >= _ALLOWS_TWO_SLIPS else 1,
             limit=None,
         )
+        # Asked last, so that most messages never wait for the dictionary.
+        if not near or is_english(word):
+            return ()
         ranked = sorted(
             (slips, len(set(word) ^ set(known)), -english().get(known, 0), known)
             for known, slips, _ in near

@@ -1,0 +1,95 @@
+"""Filters in words, and requests for dishes that use no set phrase."""
+
+import msgspec
+
+from bot.understand import phrasebook as words
+from bot.understand.meaning import Meaning
+from bot.understand.pieces import Piece
+from bot.understand.statements import LOSING, OWNING, RESTRICTING, VERBATIM, Statement
+from search.foods.text import singular
+
+_USUAL = (
+    words.CHATTER | words.DESCRIPTIONS | words.PREPOSITIONS | words.MEALS | words.REQUESTS
+    | {"less", "max", "most", "within", "tops", "me", "us", "be", "not"}
+)  # fmt: skip
+
+
+def add_wish(meaning: Meaning, field: str, value: object) -> None:
+    if field in ("categories", "diets", "cuisines"):
+        value = tuple(dict.fromkeys((*getattr(meaning.wishes, field), value)))
+    if field != "other":
+        meaning.wishes = msgspec.structs.replace(meaning.wishes, **{field: value})
+    meaning.wants_ideas = True
+
+
+def read_wishes(
+    meaning: Meaning, statements: list[Statement], pieces: list[Piece], diets: list[str]
+) -> None:
+    """Wishes count in a message that is about food, or has nothing else in it."""
+    wishes = _wishes(statements, pieces)
+    if _is_a_request(statements, pieces, bool(wishes or diets)) and meaning.command in (
+        None,
+        "help",
+    ):
+        meaning.wants_ideas = True
+        for piece in pieces:
+            if piece.category and singular(piece.text) in words.MEALS:
+                add_wish(meaning, "categories", piece.category)
+    if not (meaning.wants_ideas or meaning.have or meaning.bought):
+        return
+    for diet in diets:
+        add_wish(meaning, "diets", diet)
+    # A stated time beats "quick", which is the shorter piece.
+    for piece in sorted(wishes, key=lambda piece: piece.end - piece.start):
+        add_wish(meaning, piece.text, piece.text == "high_protein" or piece.value)
+
+
+def _wishes(statements: list[Statement], pieces: list[Piece]) -> list[Piece]:
+    """All but the cuisines that describe a food ("Spanish onions") or are refused."""
+    places: dict[int, str] = {}
+    for statement in statements:
+        places.update(dict.fromkeys(range(statement.start, statement.end), statement.role))
+    wishes = []
+    for at, piece in enumerate(pieces):
+        if piece.kind != "wish":
+            continue
+        role = places.get(piece.start)
+        is_before_a_food = any(after.food for after in pieces[at + 1 : at + 2])
+        describes = is_before_a_food and role in OWNING | LOSING | VERBATIM
+        is_refused = role in RESTRICTING or (at and pieces[at - 1].text in ("not", "nothing"))
+        if piece.text not in ("cuisines", "other") or not (describes or is_refused):
+            wishes.append(piece)
+    return wishes
+
+
+def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: bool) -> bool:
+    said = {
+        word
+        for piece in pieces
+        if piece.kind in ("word", "name", "cue")
+        for word in piece.text.split()
+    }
+    if any(piece.cue and piece.cue.other in ("enquiry", "idiom") for piece in pieces):
+        return False
+    is_plain = all(
+        piece.text in _USUAL
+        or piece.text in ("i", "am")
+        and any(s.role == "want" for s in statements)
+        for piece in pieces
+        if piece.kind == "word" and piece.text.isalpha()
+    )
+    is_open = all(
+        s.role in ("bare", "talk", "remark", "want", "list", "must_use") for s in statements
+    )
+    if is_plain and is_open:
+        asks_for_any = not said.isdisjoint(("something", "anything"))
+        is_described = not said.isdisjoint(words.DESCRIPTIONS)
+        if has_wishes or (asks_for_any and is_described):
+            return True
+    if not said.isdisjoint(words.NOT_REQUESTS) or not is_open:
+        return False
+    names_a_meal = not words.MEALS.isdisjoint(map(singular, said))
+    is_asked = (
+        not said.isdisjoint(words.REQUESTS) or pieces[-1].text == "question" if pieces else False
+    )
+    return names_a_meal and (is_asked or has_wishes)
