@@ -12,6 +12,7 @@ from search.foods.text import fold, singular
 from search.labels import timing
 from search.labels.categories import Course, Makeup, classify
 from search.labels.diets import Restrictions, diets_of
+from search.labels.labeller import Labeller
 from search.recipe import Recipe
 
 # What a line with no usable amount is taken to weigh, in grams.
@@ -50,6 +51,7 @@ class Profile:
     tags: frozenset[str]
     unresolved: list[str]
     categories: list[str]
+    cuisine: str | None
     course: Course
     minutes: int
     servings: float
@@ -85,6 +87,7 @@ class Analyst:
         self.lexicon = lexicon
         self.matcher = Matcher(lexicon)
         self.lines = LineReader(self.matcher)
+        self.labels = Labeller()
         self._steps = StepReader(self.matcher)
         self._scales = Scales(lexicon)
 
@@ -113,12 +116,17 @@ class Analyst:
             tags=frozenset().union(*(food.tags for food in mentioned)),
             unresolved=[line.text for line in lines if not line.understood],
             categories=categories,
+            cuisine=self._tagged_cuisine(recipe),
             course=course,
             minutes=round(recipe.total_time or timing.estimate_minutes(steps, len(lines))),
             servings=servings,
             servings_are_stated=bool(stated),
             nutrition=total and Nutrition(*(value / servings for value in total)),
         )
+
+    def _tagged_cuisine(self, recipe: Recipe) -> str | None:
+        named = (self.labels.cuisine_named(tag, typos=False) for tag in recipe.tags)
+        return next(filter(None, named), None)
 
     def _only_named(self, recipe: Recipe) -> list[Line]:
         """Foods in the NER column that no line has. Its other items are pieces of the lines."""
