@@ -1,6 +1,7 @@
 """Decides, from the whole message, whether foods that may change a pantry really do."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from bot.understand import phrasebook as words
 from bot.understand.entries import Entry
@@ -8,12 +9,14 @@ from bot.understand.pieces import Piece
 from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
 
 _CHANGING = OWNING | LOSING
+_UNOWNED = words.NOT_OWNING | words.UNREAL | words.NEGATIONS | words.OTHERS
 
 
 def settle(statements: list[Statement], pieces: list[Piece]) -> None:
     _drop_other_senses(statements, pieces)
     _drop_mere_talk(statements)
     _settle_bare_lists(statements)
+    _settle_told_lists(statements)
     _keep_to_the_list(statements, pieces)
     _settle_lacks(statements)
 
@@ -41,7 +44,7 @@ def _is_doubtful(entry: Entry, message_length: int) -> bool:
 
 
 def _drop_mere_talk(statements: list[Statement]) -> None:
-    """A question of fact or a memory changes nothing, whatever else its sentence seems to say."""
+    """A question of fact or talk of another time or place changes nothing, whatever else its sentence seems to say."""
     remarks = defaultdict(set)
     for statement in statements:
         if statement.cue and statement.cue.cue:
@@ -51,7 +54,7 @@ def _drop_mere_talk(statements: list[Statement]) -> None:
         is_stated = statement.role in _CHANGING and statement.cue and not statement.ends_in_cue
         if "enquiry" in said and not is_stated and statement.role in {*_CHANGING, BARE, "want"}:
             statement.role = TALK
-        if "memory" in said and statement.role in {*_CHANGING, BARE, "want"}:
+        if "elsewhere" in said and statement.role in {*_CHANGING, BARE, "want"}:
             statement.role = TALK
 
 
@@ -80,6 +83,35 @@ def _settle_bare_lists(statements: list[Statement]) -> None:
             statement.role = TALK if is_alone and not foods[0].amount else "have"
 
 
+def _settle_told_lists(statements: list[Statement]) -> None:
+    """A sentence of no known form that ends in a list: "all I own is pasta, pesto and peas"."""
+    asks_for_ideas = any(s.role == "ideas" for s in statements)
+    remarked = {
+        s.sentence for s in statements if s.role in ("neutral", "remark") and not _is_polite(s)
+    }
+    for statement in statements:
+        foods = [entry for entry in statement.entries if entry.food]
+        if statement.role != TALK or not foods or statement.is_question:
+            continue
+        lead = foods[0].lead
+        if statement.sentence in remarked or not lead or lead[0] in words.QUESTION_OPENERS:
+            continue
+        if statement.end > foods[-1].span[1] + 1 or not _UNOWNED.isdisjoint(lead):
+            continue
+        is_in_the_kitchen = (
+            not words.KITCHEN.isdisjoint(lead) and lead[-1] not in words.PREPOSITIONS
+        )
+        if is_in_the_kitchen or len(foods) >= (2 if asks_for_ideas else 3):
+            statement.role, statement.entries = "have", foods
+            for entry in foods:
+                entry.is_aside = False
+
+
+def _is_polite(statement: Statement) -> bool:
+    cue = statement.cue and statement.cue.cue
+    return bool(cue and cue.other in ("greeting", "thanks"))
+
+
 def _keep_to_the_list(statements: list[Statement], pieces: list[Piece]) -> None:
     """Where the shopping list is named and the pantry is not, "add" and "remove" mean the list."""
     said = {word for piece in pieces for word in piece.text.split()}
@@ -91,7 +123,7 @@ def _keep_to_the_list(statements: list[Statement], pieces: list[Piece]) -> None:
 
 def _settle_lacks(statements: list[Statement]) -> None:
     """ "I have pasta but no tomatoes" says what is in the kitchen."""
-    for before, statement in zip(statements, statements[1:], strict=False):
+    for before, statement in pairwise(statements):
         is_stocktaking = before.role in ("have", "gone") and before.cue and before.entries
         if statement.role == "no" and is_stocktaking and statement.follows_but:
             statement.role = "gone"

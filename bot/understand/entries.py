@@ -14,10 +14,11 @@ from search.foods.units import UNIT_BY_NAME, Amount
 
 _LONGEST_UNKNOWN = 4
 _ARTICLES = frozenset({"a", "an"})
+_RELATIVES = frozenset({"that", "which", "i", "we"})
 _DETERMINERS = _ARTICLES | {"the", "my", "our", "some"}
 _OF_THE_FOOD = vocabulary.FORMS | vocabulary.PARTS | set(UNIT_BY_NAME)
 _NO_CONTENT = words.CHATTER | words.DESCRIPTIONS | words.PRONOUNS | words.MORE | {*words.STORAGE}
-_NO_FOODS = words.THINGS | words.HOUSEHOLD | words.OTHERS
+_NO_FOODS = words.THINGS | words.HOUSEHOLD | words.OTHERS | words.REQUESTS
 _BRAND_WORDS = frozenset(word for brand in vocabulary.BRANDS for word in brand)
 
 
@@ -113,10 +114,19 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
             if not run.entries and not in_remark:
                 _add_unknown(run, lead[:-1], is_foreign)
             run.is_clause |= is_first
+            # "Chips on the beach was great", but not "rice that was cooked".
+            run.is_clause |= word in ("was", "were") and _RELATIVES.isdisjoint(
+                p.text for p in lead[-3:]
+            )
             run.strays += not in_remark
             in_remark = True
         elif _is_stray(word) and not (in_remark and run.entries and not run.is_clause):
             run.strays += 1
+            # A word between a food and "the" is a verb: "rice and corn feed the world".
+            is_before_the = any(after.text == "the" for after in pieces[at + 1 : at + 2])
+            run.is_clause |= (
+                is_before_the and len(lead) == 1 and bool(run.entries) and word[-3:] != "ing"
+            )
     if not run.entries and not in_remark:
         _add_unknown(run, lead, is_foreign)
     _give_amounts(run, pieces)
@@ -139,7 +149,7 @@ def _add_name(run: Run, pieces: list[Piece], at: int, lead: list[Piece], in_rema
     entry = Entry(name, lead=said, is_aside=in_remark)
     stored = (words.STORAGE.get(word) for word in (*said, *name.text.split()))
     entry.storage = next(filter(None, stored), None)
-    entry.is_modifier = _describes(name, pieces[at + 1 : at + 4])
+    entry.is_modifier = entry.has_determiner and _describes(name, pieces[at + 1 : at + 4])
     following = pieces[at + 1].text if at + 1 < len(pieces) else ""
     if _is_a_thing(following):
         entry.is_aside = True

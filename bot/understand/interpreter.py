@@ -81,6 +81,8 @@ class Interpreter:
                 item = Item(typed, None, entry.amount, "", storage, entry.dates)
                 self._meaning.unknown.append(typed)
             else:
+                if has_food and entry.foreign_test and (entry.has_article or entry.amount):
+                    self._meaning.unknown.append(typed)
                 continue
             found.append((entry, item))
         return found
@@ -116,7 +118,7 @@ class Interpreter:
 
     def _own(self, statement: Statement, entry: Entry, item: Item) -> None:
         meaning, word = self._meaning, entry.name.text
-        if word in vocabulary.AMBIGUOUS:
+        if word in words.AMBIGUOUS:
             options = self._options(statement, entry)
             if len(options) > 1:
                 meaning.ambiguous.append(Ambiguity(word, options, item.amount))
@@ -131,7 +133,7 @@ class Interpreter:
 
     def _options(self, statement: Statement, entry: Entry) -> tuple[Food, ...]:
         word, amount = entry.name.text, entry.amount
-        options = tuple(self._lexicon[name] for name in vocabulary.AMBIGUOUS[word])
+        options = tuple(self._lexicon[name] for name in words.AMBIGUOUS[word])
         nearby = self._tokens.words[max(entry.name.start - 2, 0) : entry.name.end + 2]
         if word == "pepper" and "salt" in nearby:
             return options[:1]
@@ -152,9 +154,9 @@ class Interpreter:
         statement.entries = [entry for entry in statement.entries if not entry.is_dish]
         for entry in dishes:
             add_wish(meaning, "categories", entry.name.category)
-        if statement.role == "ideas":
-            for entry in statement.entries:
-                entry.is_aside &= not entry.food
+        for entry in statement.entries:
+            if entry.food and (statement.role == "ideas" or "with" in entry.lead):
+                entry.is_aside = False
         if statement.role == "want" and not any(entry.is_known for entry in statement.entries):
             return
         items = [item for _, item in self._items(statement)]
@@ -220,7 +222,10 @@ def _could_be_food(entry: Entry, is_among_foods: bool) -> bool:
         return False
     is_measured = bool(entry.amount and entry.amount.unit not in (None, "inch", "piece"))
     if entry.name.category:
-        return singular(entry.name.text) not in words.THINGS
+        return (
+            bool(entry.joint or not is_among_foods)
+            and singular(entry.name.text) not in words.THINGS
+        )
     return entry.is_foreign or (entry.is_rare and (is_among_foods or is_measured))
 
 

@@ -9,6 +9,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from search.foods import vocabulary
+
 _DATA = Path(__file__).with_name("data")
 _GAP = "_"
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -50,11 +52,15 @@ OTHERS = _listed("others")
 HOUSEHOLD = _listed("household")
 PETS = _listed("pets")
 DOUBLE_MEANINGS = _listed("double_meanings")
+KITCHEN = _listed("kitchen")
+NOT_OWNING = _listed("not_owning")
+HEADINGS = _listed("headings")
 MEALS = _listed("meals")
 REQUESTS = _listed("requests")
 NOT_REQUESTS = _listed("not_requests")
 TWO_FOODS = frozenset(pair.strip() for pair in _WORDS["two_foods"].split(","))
 OFTEN_MISSPELT = _listed("often_misspelt")
+AMBIGUOUS: dict[str, list[str]] = vocabulary.AMBIGUOUS | _WORDS["ambiguous"]
 SHORTHAND: dict[str, str] = _WORDS["shorthand"]
 STORAGE: dict[str, str] = _WORDS["storage"]
 ALLERGEN_NAMES: dict[str, str] = _WORDS["allergen_names"]
@@ -117,11 +123,12 @@ class Cues:
         nodes = [first]
         found = [(start + 1, first.cue)] if first.cue else []
         for at in range(start + 1, min(start + 12, len(words))):
-            reached = [node.next[words[at]] for node in nodes if words[at] in node.next]
-            found += [(at + 1, node.cue) for node in reached if node.cue][:1]
+            word = ":" if words[at] == "-" else words[at]
+            reached = [node.next[word] for node in nodes if word in node.next]
             if at not in fixed:
                 reached += [node.next[_GAP] for node in nodes if _GAP in node.next]
-            nodes = list(dict.fromkeys(reached + nodes)) if words[at] in ADVERBS else reached
+            found += [(at + 1, node.cue) for node in reached if node.cue][:1]
+            nodes = list(dict.fromkeys(reached + nodes)) if word in ADVERBS else reached
             if not nodes:
                 break
         return found[::-1]

@@ -23,7 +23,7 @@ from search.labels.diets import GROUPS
 
 Kind = Literal["name", "amount", "cue", "wish", "joint", "word"]
 JOINTS = {
-    ",": "comma", "/": "and", ":": "colon", "\n": "line", ".": "stop", "?": "question",
+    ",": "comma", "-": "comma", "/": "and", ":": "colon", "\n": "line", ".": "stop", "?": "question",
     **dict.fromkeys(("and", "n", "or", "nor", "plus"), "and"),
     **dict.fromkeys(("but", "so", "because", "however", "although", "then", "since"), "but"),
 }  # fmt: skip
@@ -132,7 +132,8 @@ class Labeller:
             if piece.cue and piece.cue.after in ("dated", "expired", "until"):
                 _take_dates(tokens, piece, today, day_first)
             piece.is_guess = not mended.isdisjoint(range(at, piece.end))
-            pieces.append(piece)
+            if not (piece.cue and piece.cue.other == "filler"):
+                pieces.append(piece)
             at = piece.end
         return pieces
 

@@ -1,5 +1,6 @@
 """Free text to a Meaning: tokens, then pieces, then statements, then what they add up to."""
 
+from bisect import bisect_left
 from datetime import date
 
 from bot.understand.commands import Command, find_commands
@@ -31,6 +32,7 @@ class Reader:
         mended = self._labeller.correct(tokens)
         pieces = self._labeller.label(tokens, mended, today, day_first)
         commands = [] if assume else find_commands(tokens)
+        commands = [command for command in commands if not _heads_a_list(command, pieces)]
         pieces = _without_commands(pieces, commands)
         statements = Grouper(self._labeller.is_foreign, assume).read(pieces)
         meaning = Meaning()
@@ -38,6 +40,15 @@ class Reader:
             meaning.command, meaning.argument = commands[-1].name, commands[-1].argument
         Interpreter(self._lexicon, tokens, meaning, assume).read(statements, pieces)
         return meaning
+
+
+def _heads_a_list(command: Command, pieces: list[Piece]) -> bool:
+    """ "Allergies - peanuts" states an allergy, though "allergies" alone asks to see them."""
+    if command.name not in ("allergy", "dislike", "pantry"):
+        return False
+    at = bisect_left(pieces, command.end, key=lambda piece: piece.start)
+    following = [piece for piece in pieces[at : at + 4] if piece.kind != "joint"]
+    return bool(following) and following[0].kind in ("name", "amount")
 
 
 def _without_commands(pieces: list[Piece], commands: list[Command]) -> list[Piece]:

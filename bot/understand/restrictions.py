@@ -32,7 +32,8 @@ class Restrictions:
                 self._free_from(statement)
             elif cue and cue.diet and statement.cue:
                 # "I don't eat meat" has its own verb.
-                is_stated = " " in statement.cue_text and statement.cue_text.endswith(" meat")
+                is_stated = statement.cue_text.endswith((" meat", " veg", " veggie"))
+                is_stated &= not statement.cue_text.startswith(("something", "pure"))
                 self._diet(cue.diet, statement.cue.start, is_stated)
             elif cue and cue.condition and statement.cue:
                 is_lifted = self._standing(statement.cue.start) == "lifted"
@@ -69,7 +70,7 @@ class Restrictions:
         said = self._tokens.words
         before: list[str] = []
         for word in reversed(said[max(at - 7, 0) : at]):
-            if word in (",", ".", "?", "\n", "but"):
+            if word in (",", "-", ".", "?", "\n", "but"):
                 break
             before.append(word)
         if not words.DIET_WISHES.isdisjoint(before):

@@ -83,6 +83,8 @@ class Grouper:
         ]
         for at, (part, run) in enumerate(zip(parts, runs, strict=True)):
             following = runs[at + 1] if at + 1 < len(parts) else None
+            if run and _is_a_heading(run, parts[at + 1 : at + 2], runs[at + 2 : at + 5]):
+                continue
             if run:
                 self._take_run(part, run, parts[at + 1][0] if at + 1 < len(parts) else None)
             elif part[0].cue:
@@ -118,7 +120,14 @@ class Grouper:
             if run.spare_amount and self._named and not self._named.entries[-1].amount:
                 self._named.entries[-1].amount = run.spare_amount
             return
-        is_first = current and current.is_waiting and self._joint in ("", "colon", "line")
+        is_first = (
+            current
+            and current.is_waiting
+            and (
+                self._joint in ("", "colon", "line")
+                or (self._joint == "comma" and current.role in LOSING)
+            )
+        )
         if not is_first and (turn := self._change_of_subject(run, after)):
             current = self._begin(turn)
         elif not current or not (is_first or self._continues(current, run)):
@@ -148,7 +157,7 @@ class Grouper:
         is_asked = after and after.text == "question" and self._joint == "comma"
         is_wanted = after and after.cue and after.cue.after == "ideas" and self._joint
         is_a_dish = run.entries[-1].name.category
-        if is_a_dish and (is_asked or is_wanted or "any" in self._words[:1]):
+        if is_a_dish and (is_asked or is_wanted or self._words[0] == "any"):
             return "ideas"
         return None
 
@@ -360,6 +369,16 @@ class Grouper:
             and bool(lead)
             and (lead[0] in words.QUESTION_OPENERS or not words.UNREAL.isdisjoint(lead))
         )
+
+
+def _is_a_heading(run: Run, after: list[list[Piece]], later: list[Run | None]) -> bool:
+    """ "Veg: carrots, leeks"."""
+    if not (after and after[0][0].text == "colon" and len(run.entries) == 1 and not run.is_clause):
+        return False
+    heading = run.entries[0]
+    is_broad = heading.name.text in words.HEADINGS or (heading.food and heading.food.entry.broad)
+    first = next(filter(None, later), None)
+    return bool(is_broad and first and first.entries and first.entries[0].food)
 
 
 def _is_filler(waiting: Statement, cue: Cue) -> bool:

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     r"|(?P<inside>(?<=\d)[.,/:](?=\d))|\.{2,}|\n\s*\n|[\n.!?,;:&+/|()•·*=-]",
     re.MULTILINE,
 )
-_MARKS = {"&": "and", "+": "and", "!": ".", "=": ":"} | dict.fromkeys(";|()•·*-✅✔✓☑", ",")
+_MARKS = {"&": "and", "+": "and", "!": ".", "=": ":"} | dict.fromkeys(";|()•·*✅✔✓☑", ",")
 _fold_letter = lru_cache(4096)(fold)
 
 

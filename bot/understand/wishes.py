@@ -10,7 +10,7 @@ from search.foods.text import singular
 
 _USUAL = (
     words.CHATTER | words.DESCRIPTIONS | words.PREPOSITIONS | words.MEALS | words.REQUESTS
-    | {"less", "max", "most", "within", "tops", "me", "us", "be", "not"}
+    | {"food", "cuisine", "style", "less", "max", "most", "within", "tops", "me", "us", "be", "not"}
 )  # fmt: skip
 
 
@@ -79,7 +79,8 @@ def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: 
         if piece.kind == "word" and piece.text.isalpha()
     )
     is_open = all(
-        s.role in ("bare", "talk", "remark", "want", "list", "must_use") for s in statements
+        s.role in ("bare", "talk", "remark", "want", "list", "must_use", "query")
+        for s in statements
     )
     if is_plain and is_open:
         asks_for_any = not said.isdisjoint(("something", "anything"))
