@@ -13,8 +13,8 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DAYS_AWAY = {
     "today": 0, "tonight": 0, "tomorrow": 1, "tomorow": 1, "tommorow": 1, "tommorrow": 1, "tmrw": 1,
     "tmr": 1, "tomoz": 1, "day after tomorrow": 2, "yesterday": -1, "last night": -1,
-    "day before yesterday": -2, "next week": 7, "last week": -7, "next month": 30, "a fortnight": 14,
-    "couple of days": 2, "a couple of days": 2, "a couple days": 2,
+    "day before yesterday": -2, "next week": 7, "last week": -7, "next month": 30,
+    "a fortnight": 14, "couple of days": 2, "a couple of days": 2, "a couple days": 2,
 }  # fmt: skip
 _DATE = re.compile(
     r"[ :]{0,3}(?:(?:is|was|on|by|in|the|this|at|of|end of|until|till|about|for|another) ){0,3}(?:"
@@ -26,6 +26,7 @@ _DATE = re.compile(
     rf"(?P<written>(?:{_DAY} ?(?:of )?{_MONTH}|{_MONTH}\.? (?:the )?{_DAY}|{_MONTH})(?:,? 20\d\d)?)"
     r"|(?P<which>next |last )?(?P<weekday>weekend|week"
     r"|(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)"
+    r"|(?P<month>month)"
     r"|(?P<ordinal>\d{1,2})(?:st|nd|rd|th)"
     r")\b"
 )
@@ -59,6 +60,8 @@ def _date(match: re.Match[str], today: date, day_first: bool, is_past: bool) -> 
         count = {"a": 1, "an": 1, "a few": 3}.get(match["count"]) or number(match["count"])
         days = round(count * {"day": 1, "week": 7, "month": 30, "year": 365}[unit])
         return today + timedelta(-days if match["ago"] else days)
+    if match["month"]:
+        return today + relativedelta(day=31)
     if match["iso"]:
         return date.fromisoformat(match["iso"])
     if name := match["weekday"]:

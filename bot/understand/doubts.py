@@ -5,28 +5,29 @@ from itertools import pairwise
 
 from bot.understand import phrasebook as words
 from bot.understand.entries import Entry
-from bot.understand.pieces import Piece
 from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
+from search.foods.text import singular
 
 _CHANGING = OWNING | LOSING
 _UNOWNED = words.NOT_OWNING | words.UNREAL | words.NEGATIONS | words.OTHERS
 
 
-def settle(statements: list[Statement], pieces: list[Piece]) -> None:
-    _drop_other_senses(statements, pieces)
+def settle(statements: list[Statement], said: list[str]) -> None:
+    _drop_other_senses(statements)
     _drop_mere_talk(statements)
     _settle_bare_lists(statements)
     _settle_told_lists(statements)
-    _keep_to_the_list(statements, pieces)
-    _settle_lacks(statements)
+    _keep_to_the_list(statements, said)
+    _settle_lacks(statements, said)
+    _settle_tastes(statements, said)
 
 
-def _drop_other_senses(statements: list[Statement], pieces: list[Piece]) -> None:
+def _drop_other_senses(statements: list[Statement]) -> None:
     """ "I have a game at 7", "got an olive green jacket": a doubtful food needs a sure one near."""
     entries = [entry for s in statements for entry in s.entries if entry.food]
     if not entries or any(s.role == "ideas" for s in statements):
         return
-    if not all(_is_doubtful(entry, len(pieces)) for entry in entries):
+    if not all(_is_doubtful(entry, s) for s in statements for entry in s.entries if entry.food):
         return
     for statement in statements:
         if statement.role in {*_CHANGING, BARE}:
@@ -34,11 +35,12 @@ def _drop_other_senses(statements: list[Statement], pieces: list[Piece]) -> None
                 entry.is_aside = True
 
 
-def _is_doubtful(entry: Entry, message_length: int) -> bool:
+def _is_doubtful(entry: Entry, statement: Statement) -> bool:
     if entry.dates or (entry.amount and entry.amount.unit):
         return False
     if entry.name.text in words.DOUBLE_MEANINGS:
-        return message_length > 1 and entry.lead[-1:] != ("some",)
+        is_seldom_food = singular(entry.name.text) in ("game", "name")
+        return bool(is_seldom_food or statement.strays or entry.has_article)
     is_a_long_shot = entry.name.is_guess and entry.has_article and len(entry.name.text) < 5
     return entry.is_modifier or is_a_long_shot
 
@@ -73,7 +75,10 @@ def _settle_bare_lists(statements: list[Statement]) -> None:
         strays = statement.strays - odd
         is_dish = dishes and len(foods) < (2 if dishes[-1].joint else 3)
         is_an_order = has_exclusion and not has_business and in_all == 1
-        if is_dish or is_an_order or (statement.is_question and foods):
+        if foods and foods[0].lead[-2:] in (("the", "last"), ("my", "last")) and foods[0].lead[:-2]:
+            # "Cracked the last egg."
+            statement.role = "gone"
+        elif is_dish or is_an_order or (statement.is_question and foods):
             is_wish = strays <= 1 and (not has_talk or has_business)
             statement.role = "ask" if is_wish or (dishes and not statement.strays) else TALK
         elif len(foods) > 1:
@@ -112,18 +117,40 @@ def _is_polite(statement: Statement) -> bool:
     return bool(cue and cue.other in ("greeting", "thanks"))
 
 
-def _keep_to_the_list(statements: list[Statement], pieces: list[Piece]) -> None:
+def _keep_to_the_list(statements: list[Statement], said: list[str]) -> None:
     """Where the shopping list is named and the pantry is not, "add" and "remove" mean the list."""
-    said = {word for piece in pieces for word in piece.text.split()}
-    if "list" in said and said.isdisjoint(("pantry", "fridge", "have", "inventory", "ingredients")):
+    if "list" in said and words.KITCHEN.isdisjoint(said) and "have" not in said:
         for statement in statements:
             role = {"add": "list", "remove": "unlist"}.get(statement.role)
             statement.role = role or statement.role
 
 
-def _settle_lacks(statements: list[Statement]) -> None:
-    """ "I have pasta but no tomatoes" says what is in the kitchen."""
+def _settle_lacks(statements: list[Statement], said: list[str]) -> None:
+    """ "No tomatoes" and "not tomatoes" may be about the kitchen, or about one search."""
+    is_a_request = not {"please", "recipe", "recipes", "tonight", "today"}.isdisjoint(said)
     for before, statement in pairwise(statements):
-        is_stocktaking = before.role in ("have", "gone") and before.cue and before.entries
-        if statement.role == "no" and is_stocktaking and statement.follows_but:
+        first = statement.entries[0] if statement.entries else None
+        is_not = statement.role == TALK and first and first.lead == ("not",) and first.is_known
+        if not (is_not or statement.role == "no"):
+            continue
+        is_stocktaking = before.sentence == statement.sentence and (
+            before.role == "gone"
+            or (before.role == "have" and before.cue and statement.follows_but)
+        )
+        if is_stocktaking and before.entries and not is_a_request:
             statement.role = "gone"
+        elif is_not and before.role not in ("allergy", "dislike", "neutral", TALK):
+            statement.role = "without"
+        if first and statement.role != TALK:
+            first.is_aside &= not is_not
+
+
+def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
+    """ "No olives, ever" is for good, and "I like olives now" ends that."""
+    for statement in statements:
+        ending = said[max(statement.end - 2, 0) : statement.end + 2]
+        if statement.role in ("no", "without") and "ever" in ending:
+            statement.role = "dislike"
+        is_welcome = statement.cue_text.endswith(("like", "love", "enjoy", "can eat", "can have"))
+        if statement.role == "neutral" and is_welcome and ending[1:2] in (["now"], ["again"]):
+            statement.role = "lifted"

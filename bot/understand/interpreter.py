@@ -6,7 +6,7 @@ from typing import cast
 from bot.understand import phrasebook as words
 from bot.understand.doubts import settle
 from bot.understand.entries import Entry
-from bot.understand.meaning import Ambiguity, Assume, Avoided, Item, Meaning, Storage
+from bot.understand.meaning import Ambiguity, Assume, Item, Meaning, Storage
 from bot.understand.pieces import Piece
 from bot.understand.restrictions import Restrictions, find_allergens
 from bot.understand.statements import LOSING, OWNING, VERBATIM, Statement
@@ -40,7 +40,7 @@ class Interpreter:
         meaning = self._meaning
         find_allergens(statements)
         if not self._is_argument:
-            settle(statements, pieces)
+            settle(statements, self._tokens.words)
         self._restrictions.read(statements)
         for statement in statements:
             if statement.role == "want" and _names_a_recipe(statement):
@@ -54,6 +54,8 @@ class Interpreter:
         if meaning.asked or meaning.must_use or meaning.without:
             meaning.wants_ideas = True
         read_wishes(meaning, statements, pieces, self._restrictions.wished_diets)
+        if meaning.have or meaning.bought:
+            meaning.unknown += [str(piece.value) for piece in pieces if piece.cue and piece.value]
         is_vague = (meaning.command, meaning.argument) in _VAGUE_COMMANDS
         if is_vague and (meaning.wants_ideas or meaning.have or meaning.bought):
             meaning.command, meaning.argument, meaning.wants_ideas = None, "", True
@@ -203,11 +205,11 @@ def _put(items: list[Item], item: Item) -> None:
     """A food named twice is listed once, unless each time has its own amount or date."""
     for at in range(max(len(items) - 50, 0), len(items)):
         other = items[at]
-        if other.name == item.name and not (other.amount and item.amount):
-            if not (other.dates and item.dates):
-                amount, dates = item.amount or other.amount, item.dates or other.dates
-                items[at] = replace(other, amount=amount, dates=dates)
-                return
+        is_distinct = (other.amount and item.amount) or (other.dates and item.dates)
+        if other.name == item.name and not is_distinct:
+            amount, dates = item.amount or other.amount, item.dates or other.dates
+            items[at] = replace(other, amount=amount, dates=dates)
+            return
     items.append(item)
 
 

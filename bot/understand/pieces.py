@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from bot.understand import phrasebook
@@ -23,7 +24,8 @@ from search.labels.diets import GROUPS
 
 Kind = Literal["name", "amount", "cue", "wish", "joint", "word"]
 JOINTS = {
-    ",": "comma", "-": "comma", "/": "and", ":": "colon", "\n": "line", ".": "stop", "?": "question",
+    ",": "comma", "-": "comma", "/": "and", ":": "colon",
+    "\n": "line", ".": "stop", "?": "question",
     **dict.fromkeys(("and", "n", "or", "nor", "plus"), "and"),
     **dict.fromkeys(("but", "so", "because", "however", "although", "then", "since"), "but"),
 }  # fmt: skip
@@ -34,6 +36,7 @@ _LIMIT = re.compile(
     r"|(?:(?:things?|items?|ingredients?) )?(?P<most_missing>missing|to buy|extra ingredients?))\b"
 )
 _LONGEST_AMOUNT = 60
+_DATED = Cue(after="dated")
 
 
 @dataclass(slots=True)
@@ -50,6 +53,7 @@ class Piece:
     is_guess: bool = False
     amount: Amount | None = None
     cue: Cue | None = None
+    # A wish's value; for a cue, words that look like a date and are no day of the calendar.
     value: int | str = 0
     dates: tuple[date, ...] = ()
 
@@ -119,7 +123,7 @@ class Labeller:
         inside = {at for start, end, _ in mentions.values() for at in range(start + 1, end)}
         fixed = inside.union(mentions, (at for at, word in enumerate(words) if word in JOINTS))
         pieces: list[Piece] = []
-        at = 0
+        at, has_dates = 0, False
         while at < len(words):
             name = self._name(words, at, mentions.get(at))
             options = (_limit(tokens, at), _cue(words, at, inside, fixed), name)
@@ -131,11 +135,30 @@ class Labeller:
                 piece = Piece("joint" if joint else "word", at, at + 1, joint or words[at])
             if piece.cue and piece.cue.after in ("dated", "expired", "until"):
                 _take_dates(tokens, piece, today, day_first)
+                has_dates |= bool(piece.dates)
+            elif has_dates and piece.kind in ("word", "amount") and pieces[-1].food:
+                # "Milk expires on Friday and eggs on Sunday."
+                implied = Piece("cue", at, at, "expires", cue=_DATED)
+                _take_dates(tokens, implied, today, day_first)
+                piece = implied if implied.dates else piece
             piece.is_guess = not mended.isdisjoint(range(at, piece.end))
             if not (piece.cue and piece.cue.other == "filler"):
                 pieces.append(piece)
             at = piece.end
+        self._share_nouns(pieces)
         return pieces
+
+    def _share_nouns(self, pieces: list[Piece]) -> None:
+        """In "white and brown rice", "white" names a food too."""
+        noun: list[str] = []
+        for after, piece in pairwise([*pieces[-1:], *reversed(pieces)]):
+            if piece.food:
+                noun = piece.text.split()[1:]
+            elif noun and piece.kind == "word" and after.text in ("and", "comma"):
+                piece.food = self._matcher.lexicon.names.get((piece.text, *noun))
+                piece.kind = "name" if piece.food else "word"
+            elif piece.kind != "joint":
+                noun = []
 
     def _mentions(self, words: list[str]) -> Iterator[Mention]:
         """In a list with no commas, "milk bread" is two foods."""
@@ -225,4 +248,7 @@ def _take_dates(tokens: Tokens, piece: Piece, today: date, day_first: bool | Non
     piece.dates, end = read_dates(
         tokens.folded, offset, today, day_first=day_first, is_past=is_past
     )
-    piece.end = max(piece.end, _token_at(tokens, end))
+    last = max(piece.end, _token_at(tokens, end))
+    if not piece.dates:
+        piece.value = tokens.typed(piece.end, last)
+    piece.end = last

@@ -4,11 +4,11 @@ from bisect import bisect_left
 from datetime import date
 
 from bot.understand.commands import Command, find_commands
+from bot.understand.grouper import Grouper
 from bot.understand.interpreter import Interpreter
 from bot.understand.meaning import Assume, Meaning
 from bot.understand.phrasebook import Cue
 from bot.understand.pieces import Labeller, Piece
-from bot.understand.statements import Grouper
 from bot.understand.tokens import tokenize
 from search.labels.profile import Analyst
 

@@ -32,7 +32,7 @@ class Restrictions:
                 self._free_from(statement)
             elif cue and cue.diet and statement.cue:
                 # "I don't eat meat" has its own verb.
-                is_stated = statement.cue_text.endswith((" meat", " veg", " veggie"))
+                is_stated = statement.cue_text.endswith((" meat", " products", " veg", " veggie"))
                 is_stated &= not statement.cue_text.startswith(("something", "pure"))
                 self._diet(cue.diet, statement.cue.start, is_stated)
             elif cue and cue.condition and statement.cue:

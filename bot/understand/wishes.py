@@ -5,13 +5,14 @@ import msgspec
 from bot.understand import phrasebook as words
 from bot.understand.meaning import Meaning
 from bot.understand.pieces import Piece
-from bot.understand.statements import LOSING, OWNING, RESTRICTING, VERBATIM, Statement
+from bot.understand.statements import BARE, LOSING, OWNING, RESTRICTING, TALK, VERBATIM, Statement
 from search.foods.text import singular
 
 _USUAL = (
     words.CHATTER | words.DESCRIPTIONS | words.PREPOSITIONS | words.MEALS | words.REQUESTS
     | {"food", "cuisine", "style", "less", "max", "most", "within", "tops", "me", "us", "be", "not"}
 )  # fmt: skip
+_UNDECIDED = frozenset({BARE, TALK, "remark", "want", "list", "must_use", "query"})
 
 
 def add_wish(meaning: Meaning, field: str, value: object) -> None:
@@ -73,15 +74,11 @@ def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: 
         return False
     is_plain = all(
         piece.text in _USUAL
-        or piece.text in ("i", "am")
-        and any(s.role == "want" for s in statements)
+        or (piece.text in ("i", "am") and any(s.role == "want" for s in statements))
         for piece in pieces
         if piece.kind == "word" and piece.text.isalpha()
     )
-    is_open = all(
-        s.role in ("bare", "talk", "remark", "want", "list", "must_use", "query")
-        for s in statements
-    )
+    is_open = all(s.role in _UNDECIDED or (s.role == "no" and not s.entries) for s in statements)
     if is_plain and is_open:
         asks_for_any = not said.isdisjoint(("something", "anything"))
         is_described = not said.isdisjoint(words.DESCRIPTIONS)

@@ -59,5 +59,7 @@ class Speller:
         ranked = sorted(
             (slips, len(set(word) ^ set(known)), -english().get(known, 0), known)
             for known, slips, _ in near
+            # Two extra letters make another word: "Blinkit" is no blini.
+            if len(known) > len(word) - 2 or len(known) >= _ALLOWS_TWO_SLIPS
         )
         return tuple(known for *_, known in ranked)
