@@ -1,26 +1,24 @@
 """Keeps a group's live messages current, within the platform's rate limit, across replicas."""
 
 import asyncio
-import logging
 import time
+from functools import partial
 from typing import Protocol
 
+from adapters.lanes import Lanes
+from adapters.waiting import pause
 from bot.core import Bot
 from bot.documents import Document
 from bot.messages import Group, Reply
 from bot.store import Key
 
-log = logging.getLogger(__name__)
-
 _KEPT_SECONDS = 30 * 86400
 _MOST_MESSAGES = 10
-# If whoever took on an edit has not begun it by then, they died.
-_LEASE_SECONDS = 5
 
 
 class Board(Protocol):
     async def post(self, group: Group, reply: Reply) -> str | None:
-        """Sends a new message and returns its id; None if the bot may not post there."""
+        """Sends a new message and returns its id; None if it has dealt with a refusal."""
 
     async def edit(self, group: Group, message_id: str, reply: Reply) -> bool:
         """False if the message no longer exists."""
@@ -36,33 +34,56 @@ class _Live(Document):
 class LiveMessages:
     """A burst of changes becomes one edit, drawn from the state as it is by then."""
 
-    def __init__(self, bot: Bot, board: Board, seconds_between_edits: float) -> None:
-        self._bot, self._board, self._gap = bot, board, seconds_between_edits
-        self._edits: set[asyncio.Task[None]] = set()
+    def __init__(
+        self, bot: Bot, board: Board, seconds_between_edits: float, lanes: Lanes, lease: float = 5
+    ) -> None:
+        """A process that has not begun an edit `lease` seconds after its time is taken for dead."""
+        self._bot, self._board, self._gap, self._lanes = bot, board, seconds_between_edits, lanes
+        self._lease, self._hurried = lease, asyncio.Event()
+        # By group and name: edits that this process has yet to begin, and others' that it watches.
+        self._ours: set[tuple[str, str]] = set()
+        self._watched: set[tuple[str, str]] = set()
 
     async def show(self, group: Group, reply: Reply) -> None:
-        """Delivers a reply that names a live message. An edit happens later, in the background."""
+        """Posts a live message, raising what the board raises, or has it edited in the lanes."""
         if reply.kind == "message":
-            await self._post(group, reply)
-            return
+            async with self._lanes.turn((group.owner, reply.live)):
+                await self._post(group, reply)
+        else:
+            await self._promise(group, reply.live)
 
-        def promise(live: _Live) -> float | None:
+    def hurry(self) -> None:
+        """On the way out: edits no longer wait for their time."""
+        self._hurried.set()
+
+    async def _promise(self, group: Group, name: str) -> None:
+        def promise(live: _Live) -> bool:
             now = time.time()
-            if live.promised.get(reply.live, 0) + _LEASE_SECONDS > now:
-                return None
-            live.promised[reply.live] = when = max(now, live.next_edit)
-            live.next_edit = when + self._gap
-            return when
+            if live.promised.get(name, 0) + self._lease > now:
+                return False
+            live.promised[name] = max(now, live.next_edit)
+            live.next_edit = live.promised[name] + self._gap
+            return True
 
-        _, when = await self._bot.documents.update(_key(group), _Live, promise, _KEPT_SECONDS)
-        if when is not None:
-            task = asyncio.create_task(self._edit(group, reply.live, when))
-            self._edits.add(task)
-            task.add_done_callback(self._edits.discard)
+        lane = group.owner, name
+        if lane in self._ours:
+            return
+        live, is_ours = await self._bot.documents.update(_key(group), _Live, promise, _KEPT_SECONDS)
+        when = live.promised[name]
+        if is_ours:
+            self._ours.add(lane)
+            self._lanes.start(partial(self._edit_at, group, name, when))
+        elif lane not in self._ours and lane not in self._watched:
+            self._watched.add(lane)
+            self._lanes.start(partial(self._watch, group, name, when))
 
-    async def finish(self) -> None:
-        """Waits for the edits that this process has promised."""
-        await asyncio.gather(*self._edits)
+    async def _watch(self, group: Group, name: str, when: float) -> None:
+        """Takes over another process's edit if that process has died."""
+        await pause(self._hurried, when + self._lease - time.time())
+        self._watched.discard((group.owner, name))
+        live = await self._bot.documents.read(_key(group), _Live)
+        if name in live.promised and not self._hurried.is_set():
+            await self._promise(group, name)
 
     async def _post(self, group: Group, reply: Reply) -> None:
         if not (message_id := await self._board.post(group, reply)):
@@ -74,19 +95,26 @@ class LiveMessages:
 
         await self._bot.documents.update(_key(group), _Live, remember, _KEPT_SECONDS)
 
+    async def _edit_at(self, group: Group, name: str, when: float) -> None:
+        if (seconds := when - time.time()) > 0:
+            await pause(self._hurried, seconds)
+        async with self._lanes.turn((group.owner, name)):
+            await self._edit(group, name, when)
+
     async def _edit(self, group: Group, name: str, when: float) -> None:
-        await asyncio.sleep(when - time.time())
-        try:
-            # A change from here on promises an edit of its own.
-            live, _ = await self._bot.documents.update(
-                _key(group), _Live, lambda live: live.promised.pop(name, None), _KEPT_SECONDS
-            )
-            if reply := await self._bot.redraw(group, name):
-                message_id = live.message_ids.get(name)
-                if not (message_id and await self._board.edit(group, message_id, reply)):
-                    await self._post(group, reply)
-        except Exception:
-            log.exception("A live message could not be edited")
+        # A change from here on promises an edit of its own.
+        self._ours.discard((group.owner, name))
+        live, _ = await self._bot.documents.update(
+            _key(group), _Live, lambda live: live.promised.pop(name, None), _KEPT_SECONDS
+        )
+        if not (reply := await self._bot.redraw(group, name)):
+            return
+        message_id = live.message_ids.get(name)
+        if not (message_id and await self._board.edit(group, message_id, reply)):
+            await self._post(group, reply)
+        # An edit that was held up may have landed on top of another process's newer one.
+        if time.time() > when + self._gap and await self._bot.redraw(group, name) != reply:
+            await self._promise(group, name)
 
 
 def _key(group: Group) -> Key:

@@ -2,22 +2,22 @@
 
 import asyncio
 import logging
-import traceback
+import time
 import uuid
-from collections import Counter, defaultdict
-from collections.abc import Coroutine
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-from weakref import WeakValueDictionary
+from functools import partial
 
 import discord
 from discord.ext import tasks
 
 from adapters.discord import events, menu
-from adapters.discord.backoff import Backoff, identify_backoffs
-from adapters.discord.logs import CALL_FAILED, cause
+from adapters.discord.logs import log_failure
 from adapters.discord.outbox import Outbox, Outcome
 from adapters.discord.responder import Responder
+from adapters.lanes import Lanes, Work
+from adapters.waiting import Backoff
 from bot.core import STORE_DOWN, Bot
 from bot.messages import Group, Incoming, Left, Reply, User
 from bot.store import StoreError
@@ -48,6 +48,13 @@ class Pace:
     to_finish: float = 8.0
 
 
+def identify_backoffs(
+    clock: Callable[[], float] = time.monotonic,
+) -> defaultdict[int | None, Backoff]:
+    """By shard. Discord resets the token at 1,000 IDENTIFYs a day; this allows under 300."""
+    return defaultdict(lambda: Backoff(5, 300, clock))
+
+
 class PantryClient(discord.AutoShardedClient):
     def __init__(
         self,
@@ -67,10 +74,8 @@ class PantryClient(discord.AutoShardedClient):
         self.connected = asyncio.Event()
         self._bot, self._pace = bot, pace or Pace()
         self._identifies = identify_backoffs() if identifies is None else identifies
-        self._outbox = Outbox(self, bot, self._pace.between_edits)
-        self._lanes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._waiting: Counter[int] = Counter()
-        self._work: set[asyncio.Task[None]] = set()
+        self._lanes = Lanes(log_failure)
+        self._outbox = Outbox(self, bot, self._pace.between_edits, self._lanes)
         self._finishing = False
         self._timers = tasks.loop(seconds=self._pace.between_timer_polls)(self._poll_timers)
 
@@ -82,15 +87,9 @@ class PantryClient(discord.AutoShardedClient):
         """Takes no more events, and waits for those in hand."""
         self._finishing = True
         self._timers.cancel()
-        try:
-            async with asyncio.timeout(self._pace.to_finish):
-                while self._work:
-                    await asyncio.wait(self._work)
-                await self._outbox.live.finish()
-        except TimeoutError:
-            log.warning("Stopped with %d Discord events unanswered", len(self._work))
-            for task in self._work:
-                task.cancel()
+        self._outbox.live.hurry()
+        if dropped := await self._lanes.finish(self._pace.to_finish):
+            log.warning("Stopped with %d Discord events unanswered", dropped)
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         await super().before_identify_hook(shard_id, initial=initial)
@@ -100,8 +99,12 @@ class PantryClient(discord.AutoShardedClient):
         self.connected.set()
 
     async def on_message(self, message: discord.Message) -> None:
-        if self.user and events.is_for_bot(message, self.user):
-            self._begin(self._answer_message(message))
+        if self._finishing or not (self.user and events.is_for_bot(message, self.user)):
+            return
+        if self._lanes.length(channel := str(message.channel.id)) < MOST_WAITING_MESSAGES:
+            self._lanes.add(channel, partial(self._answer_message, message))
+        else:
+            log.warning("A flooded Discord channel's message was dropped")
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
         if events.is_newly_edited(edit.message):
@@ -110,34 +113,21 @@ class PantryClient(discord.AutoShardedClient):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         match interaction.type:
             case discord.InteractionType.autocomplete:
-                self._begin(self._suggest(interaction))
+                self._begin(partial(self._suggest, interaction))
             case discord.InteractionType.application_command | discord.InteractionType.component:
-                self._begin(self._answer_interaction(interaction))
+                self._begin(partial(self._answer_interaction, interaction))
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         if group := events.group_of(channel):
-            self._begin(self._leave(group))
+            self._begin(partial(self._leave, group))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         for channel in guild.channels:
             await self.on_guild_channel_delete(channel)
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
-        if self._finishing:
-            work.close()
-        else:
-            self._track(work)
-
-    def _track(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._work.add(task)
-        task.add_done_callback(self._work.discard)
-        task.add_done_callback(_log_failure)
-        return task
-
-    def _lane(self, place: object) -> asyncio.Lock:
-        """Locks are fair, so one channel's events take turns in the order that they came."""
-        return self._lanes.setdefault(str(place), asyncio.Lock())
+    def _begin(self, work: Work) -> None:
+        if not self._finishing:
+            self._lanes.start(work)
 
     async def _handle(self, event: Incoming) -> list[Reply]:
         try:
@@ -147,24 +137,14 @@ class PantryClient(discord.AutoShardedClient):
             return [STORE_DOWN]
 
     async def _answer_message(self, message: discord.Message) -> None:
-        channel = message.channel.id
-        if self._waiting[channel] >= MOST_WAITING_MESSAGES:
-            log.warning("A flooded Discord channel's message was dropped")
-            return
-        self._waiting[channel] += 1
-        try:
-            async with self._lane(channel):
-                event = await events.from_message(self, message)
-                await self._outbox.answer(event, await self._handle(event))
-        finally:
-            self._waiting[channel] -= 1
-            if not self._waiting[channel]:
-                del self._waiting[channel]
+        event = await events.from_message(self, message)
+        await self._outbox.answer(event, await self._handle(event))
 
     async def _answer_interaction(self, interaction: discord.Interaction) -> None:
         event = events.from_interaction(interaction)
         responder = Responder(interaction, event, self._outbox)
-        async with responder.in_time(self._pace.defer_after), self._lane(interaction.channel_id):
+        turn = self._lanes.turn(str(interaction.channel_id))
+        async with responder.in_time(self._pace.defer_after), turn:
             await responder.answer(await self._handle(event))
 
     async def _suggest(self, interaction: discord.Interaction) -> None:
@@ -179,33 +159,21 @@ class PantryClient(discord.AutoShardedClient):
 
     async def _leave(self, place: User | Group) -> None:
         sender, group = (place, None) if isinstance(place, User) else (None, place)
-        async with self._lane(place.id):
+        async with self._lanes.turn(place.id):
             # Discord gives these no id, and the bot may come back and leave again.
             await self._bot.handle(Incoming(f"left:{uuid.uuid4().hex}", sender, group, Left()))
 
     async def _poll_timers(self) -> None:
         # Apart from the loop, so that a stop cannot come between claiming a timer and sending it.
-        await asyncio.wait([self._track(self._fire_timers())])
+        await asyncio.wait([self._lanes.start(self._fire_timers)])
 
     async def _fire_timers(self) -> None:
         for reply in await self._bot.due(events.PLATFORM):
-            self._track(self._send_due(reply))
+            self._lanes.start(partial(self._send_due, reply))
 
     async def _send_due(self, reply: Reply) -> None:
         assert reply.to
-        async with self._lane(reply.to.id):
+        async with self._lanes.turn(reply.to.id):
             outcome = await self._outbox.send(reply.to, reply)
         if outcome is Outcome.UNREACHABLE:
             await self._leave(reply.to)
-
-
-def _log_failure(task: asyncio.Task[None]) -> None:
-    if task.cancelled() or not (error := task.exception()):
-        return
-    if isinstance(error, StoreError):
-        log.warning("%s", error)
-    elif isinstance(error, CALL_FAILED):
-        log.warning("A call to Discord failed (%s)", cause(error))
-    else:
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("A Discord event failed with %s\n%s", cause(error), where)

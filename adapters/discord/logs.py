@@ -5,6 +5,10 @@ import logging
 import aiohttp
 import discord
 
+from adapters.lanes import log_fault
+
+log = logging.getLogger(__name__)
+
 # What a call to Discord raises once discord.py has stopped retrying it.
 CALL_FAILED = (discord.HTTPException, aiohttp.ClientError, OSError)
 
@@ -16,6 +20,13 @@ def cause(error: BaseException) -> str:
     if isinstance(error, discord.ConnectionClosed):
         return f"gateway closed with code {error.code}"
     return type(error).__name__
+
+
+def log_failure(error: Exception) -> None:
+    if isinstance(error, CALL_FAILED):
+        log.warning("A call to Discord failed (%s)", cause(error))
+    else:
+        log_fault(error)
 
 
 def quieten_library() -> None:

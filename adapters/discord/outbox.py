@@ -8,6 +8,7 @@ import discord
 
 from adapters.discord.logs import CALL_FAILED, cause
 from adapters.discord.pages import Page, note, one_page, paginate
+from adapters.lanes import Lanes
 from adapters.live import LiveMessages
 from bot.core import Bot
 from bot.messages import Group, Incoming, Reply, Span, User
@@ -37,9 +38,11 @@ class Outcome(Enum):
 class Outbox:
     """Sends by id alone, so it reaches channels that are on another process's shards."""
 
-    def __init__(self, client: discord.Client, bot: Bot, seconds_between_edits: float) -> None:
+    def __init__(
+        self, client: discord.Client, bot: Bot, seconds_between_edits: float, lanes: Lanes
+    ) -> None:
         self._client = client
-        self.live = LiveMessages(bot, self, seconds_between_edits)
+        self.live = LiveMessages(bot, self, seconds_between_edits, lanes)
 
     async def answer(self, event: Incoming, replies: list[Reply]) -> None:
         """Delivers an event's replies. If some cannot be, says so once, without their content."""
@@ -73,12 +76,8 @@ class Outbox:
         hint = Span(f"Mention @{self._client.user.display_name} in your answer.", "italic")
         return replace(reply, text=(*reply.text, Span("\n"), hint))
 
-    async def post(self, group: Group, reply: Reply) -> str | None:
-        try:
-            message = await self._send_page(group, one_page(self.with_hint(reply)))
-        except CALL_FAILED as error:
-            _outcome_of(error)
-            return None
+    async def post(self, group: Group, reply: Reply) -> str:
+        message = await self._send_page(group, one_page(self.with_hint(reply)))
         # With its channel, since the next change may come from another of the group's threads.
         return f"{message.channel.id}/{message.id}"
 
@@ -97,6 +96,8 @@ class Outbox:
     async def _show_live(self, group: Group, reply: Reply) -> Outcome:
         try:
             await self.live.show(group, reply)
+        except CALL_FAILED as error:
+            return _outcome_of(error)
         except StoreError as error:
             # The change itself is stored, so nobody is told to make it again.
             log.warning("%s", error)

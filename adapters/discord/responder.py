@@ -61,9 +61,11 @@ class Responder:
         for reply in sorted(replies, key=lambda reply: reply.kind != "update"):
             target = target_of(reply, self._event)
             if isinstance(target, Group) and reply.live:
-                elsewhere.append(reply)
-                if reply.kind == "message" and self._is_here(target) and not self._may_post():
-                    await self._show(MAY_NOT_POST, private=True)
+                is_barred = (
+                    reply.kind == "message" and self._is_here(target) and not self._may_post()
+                )
+                if not (is_barred and await self._show(MAY_NOT_POST, private=True)):
+                    elsewhere.append(reply)
             elif not (self._is_here(target) and await self._show(reply, self._is_private(reply))):
                 elsewhere.append(reply)
         if self._stage is not _Stage.DUPLICATE:

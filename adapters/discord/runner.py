@@ -10,11 +10,11 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from adapters.discord.backoff import Backoff, identify_backoffs
-from adapters.discord.client import PantryClient, Shards
+from adapters.discord.client import PantryClient, Shards, identify_backoffs
 from adapters.discord.events import PLATFORM
 from adapters.discord.logs import CALL_FAILED, cause, quieten_library
 from adapters.errors import StartError
+from adapters.waiting import Backoff, until_stopped
 from bot.core import Bot
 from bot.store import StoreError
 
@@ -78,16 +78,9 @@ class _Connection:
     async def _run_client(self, stop: asyncio.Event) -> None:
         client = PantryClient(self._bot, self._shards, identifies=self._identifies)
         async with client:
-            running = asyncio.create_task(self._connect(client))
-            stopped = asyncio.create_task(stop.wait())
             try:
-                await asyncio.wait([running, stopped], return_when=asyncio.FIRST_COMPLETED)
-                if running.done():
-                    running.result()
+                await until_stopped(stop, self._connect(client))
             finally:
-                running.cancel()
-                stopped.cancel()
-                await asyncio.wait([running, stopped])
                 await client.finish()
 
     async def _connect(self, client: PantryClient) -> None:

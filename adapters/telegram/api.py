@@ -40,7 +40,9 @@ class Client(telegram.Bot):
 
     def describe(self, error: Exception) -> str:
         """One line that is safe to log."""
-        words = str(error).replace(self.token.partition(":")[2], "[token]")
+        # The library changes the case of Telegram's words.
+        secret = re.escape(self.token.partition(":")[2])
+        words = re.sub(secret, "[token]", str(error), flags=re.IGNORECASE)
         return f"{type(error).__name__}: {' '.join(words.split())[:200]}"
 
 
@@ -93,8 +95,12 @@ class Pacer:
         # A window lasts as long as its timers refer to it.
         self._windows: WeakValueDictionary[int, _Window] = WeakValueDictionary()
 
-    async def call(self, chat: int, request: Callable[[], Awaitable[T]], repeatable: bool) -> T:
-        """A request that is not `repeatable` is made again only if it surely had no effect."""
+    async def call(
+        self,
+        chat: int,
+        request: Callable[[], Awaitable[T]],
+        retry_if: Callable[[TelegramError], bool],
+    ) -> T:
         rate = self._timing.per_group if chat < 0 else self._timing.per_person
         window = self._windows.get(chat) or self._windows.setdefault(chat, _Window(rate))
         waits, tries = self._timing.back_off(), 0
@@ -105,14 +111,23 @@ class Pacer:
                 return await request()
             except TelegramError as error:
                 tries += 1
-                if tries == _MOST_TRIES or not _may_retry(error, repeatable):
+                if tries == _MOST_TRIES or not retry_if(error):
                     raise
                 wait = flood_wait(error) or next(waits)
                 log.info("Telegram: %s. Sending again in %g s", type(error).__name__, wait)
             await asyncio.sleep(wait)
 
 
-def _may_retry(error: TelegramError, repeatable: bool) -> bool:
-    if isinstance(error, RetryAfter) or isinstance(error.__cause__, _NOT_SENT):
-        return True
-    return repeatable and isinstance(error, NetworkError) and not isinstance(error, BadRequest)
+def had_no_effect(error: TelegramError) -> bool:
+    return isinstance(error, RetryAfter) or isinstance(error.__cause__, _NOT_SENT)
+
+
+def is_transient(error: TelegramError) -> bool:
+    is_network = isinstance(error, NetworkError) and not isinstance(error, BadRequest)
+    return is_network or had_no_effect(error)
+
+
+def probably_had_no_effect(error: TelegramError) -> bool:
+    """Adds a 5xx. A request that was sent and never answered may well have been carried out."""
+    was_answered = not isinstance(error.__cause__, httpx.HTTPError)
+    return had_no_effect(error) or (is_transient(error) and was_answered)

@@ -1,9 +1,8 @@
 """Decides where each reply goes, and queues it there. Nobody waits for a chat but that chat."""
 
-import asyncio
 import logging
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,10 +10,10 @@ from functools import partial
 from telegram.constants import CallbackQueryLimit
 from telegram.error import ChatMigrated, Forbidden, TelegramError
 
+from adapters.lanes import Lanes, Work, log_fault
 from adapters.live import LiveMessages
 from adapters.splitting import shorten, utf16_length
 from adapters.telegram.api import Client, says
-from adapters.telegram.lanes import Lanes
 from adapters.telegram.markup import clean
 from adapters.telegram.sending import Sender
 from adapters.telegram.timing import Timing
@@ -54,7 +53,7 @@ class Courier:
         self._bot, self._client = bot, client
         self._sender = Sender(client, timing)
         self._lanes = Lanes()
-        self._live = LiveMessages(bot, self, timing.between_live_edits)
+        self._live = LiveMessages(bot, self, timing.between_live_edits, self._lanes)
         self._queued_redraws: set[tuple[int, str]] = set()
 
     def deliver(self, replies: Sequence[Reply], exchange: Exchange | None = None) -> None:
@@ -74,16 +73,9 @@ class Courier:
 
     async def finish(self, seconds: float) -> None:
         """Sends what is queued, for so long at most."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._lanes.drain()
-                await self._live.finish()
-                await self._lanes.drain()
-        if dropped := await self._lanes.cancel():
+        self._live.hurry()
+        if dropped := await self._lanes.finish(seconds):
             log.warning("Stopped with %d Telegram replies unsent", dropped)
-        # Timing out cancels the live edits that are still to come.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._live.finish(), 0.01)
 
     async def post(self, group: Group, reply: Reply) -> str | None:
         """For LiveMessages."""
@@ -91,7 +83,7 @@ class Courier:
             message_id = await self._sender.send(_place_of(group), reply)
         except ChatMigrated as moved:
             await self._report(migration(int(group.id), moved.new_chat_id))
-            self.deliver([replace(reply, to=_moved(group, moved), kind="message")])
+            self.deliver([replace(reply, to=_moved(group, moved), kind="update")])
         except TelegramError as error:
             await self._failed(error, group, None)
         else:
@@ -127,7 +119,7 @@ class Courier:
         elif target:
             self._queue(int(target.id), partial(self._send, _place_of(target), reply, exchange))
 
-    def _queue(self, chat: int, work: Callable[[], Awaitable[object]]) -> None:
+    def _queue(self, chat: int, work: Work) -> None:
         if self._lanes.length(chat) < MOST_QUEUED:
             self._lanes.add(chat, work)
         else:
@@ -138,10 +130,7 @@ class Courier:
 
         async def show() -> None:
             self._queued_redraws.discard((chat, reply.live))
-            try:
-                await self._live.show(group, reply)
-            except StoreError as error:
-                log.warning("A live message may be out of date: %s", error)
+            await self._live.show(group, reply)
 
         if reply.kind == "message":
             self._queue(chat, show)
@@ -154,7 +143,7 @@ class Courier:
         place, pressed, sender = exchange.arrival.place, exchange.arrival.pressed, exchange.sender
         if pressed and place.is_group and sender and not reply.to:
             # The quoted message is the bot's own, so it does not show who asked.
-            reply = replace(reply, text=(Span(f"For {sender.name}\n", "italic"), *reply.text))
+            reply = replace(reply, text=(Span(f"Tapped by {sender.name}\n", "italic"), *reply.text))
         elif pressed and not place.is_group and await self._edited(place.chat, pressed, reply):
             return
         await self._send(place, reply, exchange, personal=bool(sender and not pressed))
@@ -169,7 +158,7 @@ class Courier:
         self, place: Place, reply: Reply, exchange: Exchange | None, personal: bool = False
     ) -> None:
         try:
-            await self._sender.send(place, reply, personal)
+            await self._sender.send(place, reply, personal=personal, at_most_once=not exchange)
         except ChatMigrated as moved:
             await self._report(migration(place.chat, moved.new_chat_id))
             await self._send(Place(moved.new_chat_id), reply, exchange)
@@ -204,7 +193,7 @@ class Courier:
         try:
             self.deliver(await self._bot.handle(incoming))
         except StoreError as error:
-            log.warning("%s", error)
+            log_fault(error)
 
 
 def _goes_back(reply: Reply, exchange: Exchange) -> bool:

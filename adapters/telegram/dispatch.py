@@ -3,24 +3,29 @@
 import asyncio
 import logging
 from collections import deque
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from telegram import Update
 
+from adapters.lanes import Lanes, log_fault
 from adapters.telegram.api import Client
 from adapters.telegram.delivery import Courier, Exchange
-from adapters.telegram.lanes import Lanes, log_fault
-from adapters.telegram.timing import Timing, pause
+from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM, Arrival, read
-from bot.core import STORE_DOWN, Bot
+from adapters.waiting import pause
+from bot.core import Bot
 from bot.messages import Incoming, Migrated, Pressed, Reply, Said, Span
 from bot.store import StoreError
 
 log = logging.getLogger(__name__)
 
 _WORDS_ONLY = Reply((Span('I can only read text. Try "I have rice, chicken, lemon".'),))
+# Not "try again": the update is kept, so a second try would be applied as well.
+STORE_AWAITED = Reply(
+    (Span("I can't reach my storage right now. I'll answer when it's back; no need to repeat."),),
+    kind="notice",
+)
 
 
 class Dispatcher:
@@ -32,7 +37,7 @@ class Dispatcher:
         self._store_is_down = False
 
     def receive(self, update: dict[str, Any]) -> asyncio.Task[None] | None:
-        """The update may be confirmed once the task ends uncancelled, or at once if there is none."""
+        """The update may be confirmed once the task, if there is one, ends uncancelled."""
         try:
             arrival = read(Update.de_json(update, self._client), self._client.bot)
         except Exception as error:
@@ -60,9 +65,7 @@ class Dispatcher:
 
     async def finish_handling(self) -> None:
         """Whatever cannot be stored in time is cancelled, and so stays unconfirmed."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._lanes.drain(), self._timing.drain)
-        await self._lanes.cancel()
+        await self._lanes.finish(self._timing.drain)
 
     async def finish_sending(self) -> None:
         await self._courier.finish(self._timing.drain)
@@ -78,9 +81,10 @@ class Dispatcher:
         if not incoming:
             self._courier.deliver([] if exchange.arrival.query else [_WORDS_ONLY], exchange)
             return
-        if isinstance(incoming.body, Migrated) and incoming.group and incoming.group.id != str(chat):
+        old = incoming.group if isinstance(incoming.body, Migrated) else None
+        if old and old.id != str(chat):
             # What was said under the old id comes first.
-            await self._lanes.add(int(incoming.group.id), partial(asyncio.sleep, 0))
+            await self._lanes.add(int(old.id), partial(asyncio.sleep, 0))
         self._courier.deliver(await self._store(incoming, exchange), exchange)
 
     async def _store(self, incoming: Incoming, exchange: Exchange) -> list[Reply]:
@@ -97,7 +101,7 @@ class Dispatcher:
                 return replies
             if must_tell:
                 must_tell = False
-                self._courier.deliver([STORE_DOWN], exchange)
+                self._courier.deliver([STORE_AWAITED], exchange)
             await asyncio.sleep(next(waits))
 
     def _note_outage(self, error: StoreError) -> None:

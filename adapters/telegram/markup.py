@@ -10,6 +10,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.constants import MessageLimit
 
 from adapters.splitting import split, utf16_length
+from bot.commands import COMMANDS
 from bot.messages import Reply, Span, StartCode, Text
 
 TEXT_LIMIT = int(MessageLimit.MAX_TEXT_LENGTH)
@@ -17,8 +18,10 @@ CAPTION_LIMIT = int(MessageLimit.CAPTION_LENGTH)
 _MARKUP_BYTES = 32_768
 # Invisible, and Telegram sees no mention or command through it.
 WORD_JOINER = "\u2060"
+# The bot's own commands stay one tap away.
+_OURS = rf"(?:{'|'.join(command.name for command in COMMANDS)})(?![\w@])"
 # What Telegram links by itself. At the edge of a span, the next one might complete it.
-_AUTO_LINKED = re.compile(r"@(?=\w|\Z)|(?<![^\W_]|/)/(?=\w|\Z)|(?<=\b(?i:tg)):(?=//)")
+_AUTO_LINKED = re.compile(rf"@(?=\w|\Z)|(?<![^\W_]|/)/(?!{_OURS})(?=\w|\Z)|(?<=\b(?i:tg)):(?=//)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 _TAGS = {"bold": "b", "italic": "i", "code": "code"}
@@ -32,6 +35,12 @@ def render(text: Text, username: str, limit: int = TEXT_LIMIT) -> list[str]:
     """The HTML of each message. There is none for blank text."""
     spans = (_sendable(part, username) for part in text)
     return [_html(message) for message in split(spans, limit, _size)]
+
+
+def render_one(text: Text, username: str) -> str:
+    """For a message that is edited in place, and so cannot be several."""
+    first, *rest = render(text, username, TEXT_LIMIT - 1) or ["…"]
+    return first + "…" * bool(rest)
 
 
 def keyboard(reply: Reply) -> InlineKeyboardMarkup | None:

@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from telegram import BotCommand
 from telegram.error import InvalidToken, TelegramError
@@ -15,6 +14,7 @@ from adapters.telegram.markup import start_link
 from adapters.telegram.polling import Poller
 from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM
+from adapters.waiting import until_stopped
 from bot.commands import COMMANDS
 from bot.core import Bot
 from bot.store import StoreError
@@ -35,7 +35,7 @@ async def serve(
     timing = timing or Timing()
     client = await asyncio.to_thread(make_client, token, api_url, timing)
     try:
-        await _until(stop, _connect(bot, client, timing, announce))
+        await until_stopped(stop, _connect(bot, client, timing, announce))
         if not stop.is_set():
             await _poll(bot, client, timing, stop)
     except InvalidToken:
@@ -64,7 +64,8 @@ async def _connect(
     await _set_menu(client)
     line = f"Telegram: running as @{client.username}."
     if code:
-        line += f" To become its owner, open this and press Start: {start_link(client.username, code)}"
+        link = start_link(client.username, code)
+        line += f" To become its owner, open this and press Start: {link}"
     announce(line)
 
 
@@ -82,21 +83,8 @@ async def _poll(bot: Bot, client: Client, timing: Timing, stop: asyncio.Event) -
     ending = asyncio.Event()
     timers = asyncio.create_task(dispatcher.fire_timers(ending))
     try:
-        await _until(stop, poller.run())
+        await until_stopped(stop, poller.run())
     finally:
         ending.set()
         await asyncio.gather(timers, dispatcher.finish_handling())
         await asyncio.gather(poller.confirm(), dispatcher.finish_sending())
-
-
-async def _until(stop: asyncio.Event, work: Coroutine[Any, Any, None]) -> None:
-    """Runs the work to its end, or cancels it when `stop` is set."""
-    working, stopping = asyncio.create_task(work), asyncio.create_task(stop.wait())
-    try:
-        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        working.cancel()
-        stopping.cancel()
-        await asyncio.wait([working, stopping])
-    if not working.cancelled():
-        working.result()

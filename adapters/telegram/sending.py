@@ -1,18 +1,24 @@
 """Puts one reply into one chat, as messages, a file or an edit."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
 
 from telegram import ForceReply, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
 from telegram.constants import FileSizeLimit, ParseMode
-from telegram.error import BadRequest
+from telegram.error import BadRequest, TelegramError
 
-from adapters.telegram.api import Client, Pacer, says
-from adapters.telegram.markup import CAPTION_LIMIT, keyboard, render
+from adapters.lanes import Lanes
+from adapters.telegram.api import (
+    Client,
+    Pacer,
+    had_no_effect,
+    is_transient,
+    probably_had_no_effect,
+    says,
+)
+from adapters.telegram.markup import CAPTION_LIMIT, keyboard, render, render_one
 from adapters.telegram.timing import Timing
 from adapters.telegram.updates import Place
 from bot.messages import Reply, Span
@@ -29,13 +35,15 @@ class Sender:
 
     def __init__(self, client: Client, timing: Timing) -> None:
         self._client, self._pacer = client, Pacer(timing)
-        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._newest_edits: dict[tuple[int, int], Reply] = {}
+        self._lanes = Lanes()
 
-    async def send(self, place: Place, reply: Reply, personal: bool = False) -> int | None:
+    async def send(
+        self, place: Place, reply: Reply, *, personal: bool = False, at_most_once: bool = False
+    ) -> int | None:
         """The id of the last message, which has the buttons.
 
         `personal` says that the quoted message is by the person whom the reply is for.
+        `at_most_once` would rather lose a message than repeat it, as for a reminder.
         """
         markup: InlineKeyboardMarkup | ForceReply | None = keyboard(reply)
         if reply.asks and place.is_group and markup:
@@ -44,11 +52,12 @@ class Sender:
         elif reply.asks and place.is_group:
             markup = ForceReply(selective=personal)
         requests, sent = self._requests(reply), None
-        async with self._turn(place.chat):
+        retry_if = had_no_effect if at_most_once else probably_had_no_effect
+        async with self._lanes.turn(place.chat):
             for request in requests:
                 is_last = request is requests[-1]
                 sent = await self._post(
-                    place, partial(request, reply_markup=markup if is_last else None)
+                    place, partial(request, reply_markup=markup if is_last else None), retry_if
                 )
         return sent.message_id if sent else None
 
@@ -56,32 +65,28 @@ class Sender:
         return not reply.file and len(render(reply.text, self._client.username)) == 1
 
     async def edit(self, chat: int, message_id: int, reply: Reply) -> bool:
-        """False if the message is gone or cannot be edited. Of waiting edits, the newest is made."""
-        self._newest_edits[chat, message_id] = reply
-        async with self._turn(chat):
-            if not (newest := self._newest_edits.pop((chat, message_id), None)):
-                return True
-            request = partial(
-                self._client.edit_message_text,
-                # The last part is the one that has the buttons.
-                render(newest.text, self._client.username)[-1],
-                chat,
-                message_id,
-                parse_mode=ParseMode.HTML,
-                reply_markup=keyboard(newest),
-                link_preview_options=_NO_PREVIEW,
-            )
-            try:
-                await self._pacer.call(chat, request, repeatable=True)
-            except BadRequest as error:
-                return says(error, "message is not modified")
+        """False if the message is gone or cannot be edited."""
+        request = partial(
+            self._client.edit_message_text,
+            render_one(reply.text, self._client.username),
+            chat,
+            message_id,
+            parse_mode=ParseMode.HTML,
+            reply_markup=keyboard(reply),
+            link_preview_options=_NO_PREVIEW,
+        )
+        try:
+            async with self._lanes.turn(chat):
+                await self._pacer.call(chat, request, is_transient)
+        except BadRequest as error:
+            return says(error, "message is not modified")
         return True
-
-    def _turn(self, chat: int) -> asyncio.Lock:
-        return self._turns.setdefault(chat, asyncio.Lock())
 
     def _requests(self, reply: Reply) -> list[_Request]:
         client, file = self._client, reply.file
+        if reply.live:
+            text = render_one(reply.text, client.username)
+            return [partial(client.send_message, text=text, link_preview_options=_NO_PREVIEW)]
         if file and len(file.content) > FileSizeLimit.FILESIZE_UPLOAD:
             return self._requests(replace(reply, text=(*reply.text, _TOO_LARGE), file=None))
         texts: list[_Request] = [
@@ -96,7 +101,9 @@ class Sender:
             return [partial(document, caption=captions[0])]
         return [*texts, document]
 
-    async def _post(self, place: Place, request: _Request) -> Message:
+    async def _post(
+        self, place: Place, request: _Request, retry_if: Callable[[TelegramError], bool]
+    ) -> Message:
         options: dict[str, Any] = {"parse_mode": ParseMode.HTML, "message_thread_id": place.topic}
         if place.quote:
             options["reply_parameters"] = ReplyParameters(
@@ -104,9 +111,9 @@ class Sender:
             )
         try:
             return await self._pacer.call(
-                place.chat, partial(request, chat_id=place.chat, **options), repeatable=False
+                place.chat, partial(request, chat_id=place.chat, **options), retry_if
             )
         except BadRequest as error:
             if place.topic and says(error, "thread not found", "topic_closed", "topic_deleted"):
-                return await self._post(Place(place.chat), request)
+                return await self._post(Place(place.chat), request, retry_if)
             raise

@@ -1,15 +1,15 @@
 """Every rate and wait of the Telegram adapter. Times are in seconds."""
 
-import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from telegram.constants import FloodLimit
 
+from adapters.waiting import doubling
 
-class Rate(NamedTuple):
+
+@dataclass(frozen=True, slots=True)
+class Rate:
     messages: int
     seconds: float
 
@@ -36,13 +36,4 @@ class Timing:
     drain: float = 4
 
     def back_off(self) -> Iterator[float]:
-        seconds = self.first_retry
-        while True:
-            yield seconds
-            seconds = min(2 * seconds, self.longest_retry)
-
-
-async def pause(stop: asyncio.Event, seconds: float) -> None:
-    """Sleeps, but not past `stop`."""
-    with suppress(TimeoutError):
-        await asyncio.wait_for(stop.wait(), seconds)
+        return doubling(self.first_retry, self.longest_retry)

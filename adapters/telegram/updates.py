@@ -58,7 +58,9 @@ def read(update: Update, me: telegram.User) -> Arrival | None:
         return None
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
         old = message.migrate_from_chat_id or message.chat.id
-        return Arrival(_place(message), migration(old, message.migrate_to_chat_id or message.chat.id))
+        return Arrival(
+            _place(message), migration(old, message.migrate_to_chat_id or message.chat.id)
+        )
     if message.left_chat_member:
         return _departure(event_id, message.chat, message.left_chat_member, me)
     return _message(event_id, message, me, is_edit=update.edited_message is not None)

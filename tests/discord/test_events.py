@@ -4,8 +4,7 @@ import asyncio
 
 import pytest
 
-from adapters.discord.backoff import identify_backoffs
-from adapters.discord.client import MOST_WAITING_MESSAGES, PantryClient
+from adapters.discord.client import MOST_WAITING_MESSAGES, PantryClient, identify_backoffs
 from bot.commands import COMMANDS
 from bot.messages import Group, Left, Reply, Said, Span
 
@@ -91,13 +90,13 @@ async def test_a_channel_stays_in_order_and_delays_no_other(discord, ann):
     assert ann.sees(discord.kitchen).text == "first\nsecond"
 
 
-async def test_a_flood_in_one_channel_is_capped_and_the_channel_recovers(discord, ann):
+async def test_a_flood_in_one_channel_is_capped_and_the_channel_recovers(discord, ann, caplog):
     discord.bot.answers = [[]] * MOST_WAITING_MESSAGES
     flooded = asyncio.Event()
     discord.bot.delays = [flooded.wait]
     for _ in range(MOST_WAITING_MESSAGES + 5):
         discord.env.backend.create_message(ann.dms.id, ann.user.id, "hello")
-    for _ in range(3):
+    while caplog.text.count("dropped") < 5:  # noqa: ASYNC110
         await asyncio.sleep(0)
     flooded.set()
     await discord.env.settle()

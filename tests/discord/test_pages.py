@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.discord import menu
-from adapters.discord.backoff import Backoff, identify_backoffs
+from adapters.discord.client import identify_backoffs
 from adapters.discord.pages import UPLOAD_BYTES, one_page, paginate
 from adapters.splitting import utf16_length
+from adapters.waiting import Backoff
 from bot.messages import Button, File, Reply, Span, StartCode
 
 hostile = st.text(" \n\\*_~|`[]()<>#@:-+.1a/é🍋", max_size=40)

@@ -18,6 +18,7 @@ import time
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from adapters import lanes
 from adapters.telegram.runner import serve
 from adapters.telegram.timing import Rate, Timing
 from tests.doubles.bot_api import ME, Chat, Shown, bot_api
@@ -245,7 +246,11 @@ class SimulatedTelegram(Telegram):
         polls = len(self.api.called("getUpdates"))
         arguments = (self.bot, self.api.token, self._stop, self.announced.append, self.api.url())
         self._serving = asyncio.create_task(serve(*arguments, timing=self._timing))
-        await until(lambda: len(self.api.called("getUpdates")) > polls or self._serving.done())
+        await until(lambda: len(self.api.called("getUpdates")) > polls or not self.is_running)
+
+    @property
+    def is_running(self):
+        return not self._serving.done()
 
     async def stop(self):
         self._stop.set()
@@ -260,9 +265,8 @@ class SimulatedTelegram(Telegram):
         await self.start()
 
     def _is_settled(self):
-        assert not self._serving.done(), f"The bot has stopped: {self._serving}"
-        coroutines = (task.get_coro().__qualname__ for task in asyncio.all_tasks())
-        is_busy = any(name in ("_in_turn", "LiveMessages._edit") for name in coroutines)
+        assert self.is_running, f"The bot has stopped: {self._serving}"
+        is_busy = any(task.get_name() == lanes.__name__ for task in asyncio.all_tasks())
         return super()._is_settled() and not is_busy
 
 
