@@ -1,45 +1,14 @@
-import logging
-
 import pytest
 
 from bot.core import Bot, Options
 from tests.doubles.discord import simulated_discord
-
-
-class Tapped:
-    """The real bot, with its events recorded. A test can dictate, or hold up, the next answer."""
-
-    def __init__(self, bot):
-        self._bot = bot
-        self.events, self.answers, self.delays, self.timers = [], [], [], []
-        self.replies = self.drawn = None
-
-    def __getattr__(self, name):
-        return getattr(self._bot, name)
-
-    def will_answer(self, *replies):
-        self.answers.append(list(replies))
-
-    async def handle(self, event):
-        self.events.append(event)
-        answer = self.answers.pop(0) if self.answers else None
-        if self.delays:
-            await self.delays.pop(0)()
-        self.replies = await self._bot.handle(event) if answer is None else answer
-        return self.replies
-
-    async def due(self, platform):
-        timers, self.timers = self.timers, []
-        return timers + await self._bot.due(platform)
-
-    async def redraw(self, group, name):
-        return self.drawn or await self._bot.redraw(group, name)
+from tests.doubles.tapped import Tapped, errors_in
 
 
 @pytest.fixture(autouse=True)
 def _nothing_crashed(caplog):
     yield
-    assert not [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+    assert not errors_in(caplog)
 
 
 @pytest.fixture

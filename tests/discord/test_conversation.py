@@ -10,11 +10,7 @@ from bot.store import StoreError
 from search.index.library import Library
 from search.recipe import Recipe
 from tests.doubles.discord import simulated_discord
-
-
-async def stored(store):
-    keys = [key async for key in store.keys()]  # noqa: SIM118
-    return dict(zip(keys, await store.read(keys), strict=True))
+from tests.doubles.tapped import stored
 
 
 async def test_a_pantry_leads_to_a_card_more_dishes_soups_and_an_export(discord, ann):

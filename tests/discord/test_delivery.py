@@ -151,6 +151,8 @@ async def test_whoever_asks_where_the_bot_may_not_post_is_told_why(discord, ann)
     [seen] = await ann.runs("/cook", quiet)
     assert seen.ephemeral
     assert "may not post" in seen.text
+    discord.bot.will_answer(reply("Ballot", live="dinner"))
+    assert "may not post" in (await ann.says("/dinner", quiet)).text
 
 
 async def test_a_question_says_to_mention_the_bot_only_in_a_group(discord, ann):
