@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from enum import IntEnum
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -12,7 +11,8 @@ from search.foods.coverage import DEFAULT_STAPLES, Coverage, Match, Reach, ordin
 from search.foods.entries import Tag
 from search.index.identity import text_hash
 from search.index.rowsets import MAX_SIZE
-from search.labels.categories import CATEGORIES, Course
+from search.index.standing import defining_needs, grade
+from search.labels.categories import CATEGORIES
 from search.labels.profile import Analyst, Need, Profile
 from search.recipe import Recipe
 
@@ -29,7 +29,7 @@ UNKNOWN_CALORIES = 0xFFFF
 
 # An entry is one food of one need: its number, the need's share in 255ths, and these flags.
 FOOD_MASK, SHARE_SHIFT = 0xFFFF, 16
-ENDS_NEED, OPTIONAL, MAIN = 1 << 24, 1 << 25, 1 << 26
+ENDS_NEED, OPTIONAL, MAIN, DEFINING = 1 << 24, 1 << 25, 1 << 26, 1 << 27
 
 _TITLE_WORDS, _SKETCHED_FOODS = 6, 12
 ROW = np.dtype(
@@ -61,21 +61,32 @@ _TITLE_FILLER = frozenset(
         """a an and n the with w of in on my our your easy easiest simple quick best ever perfect
         classic delicious yummy tasty amazing favorite favourite homemade basic good great super
         ultimate recipe style old fashioned mom mum mama grandma granny nana mother aunt famous
-        special dish version copy i ii iii iv v vi vii viii ix x"""
+        creamy healthy healthier fast savory savoury traditional authentic real rustic special
+        dish version copy i ii iii iv v vi vii viii ix x"""
     ).split()
 )
+# Titles that differ only within one of these lists name the same dish.
+_SAME_WORDS = {
+    word: same[0]
+    for listed in (
+        """pasta spaghetti linguine fettuccine penne rigatoni macaroni mac fusilli farfalle rotini
+        tagliatelle ziti bucatini""",
+        "omelet omelette",
+        "burger hamburger",
+        "shrimp prawn",
+        "chickpea garbanzo",
+        "kebab kabob skewer",
+        "barbecue bbq barbecued barbeque",
+        "roast roasted",
+        "bake baked",
+        "cheese cheesy",
+        "curry curried",
+        "scramble scrambled",
+    )
+    for same in [stems(listed).split()]
+    for word in same
+}
 _TITLE_NOISE = re.compile(r"\(.*?\)|\b\w+['’]s\b|\bone.p(?:an|ot)\b|\b\d+.minutes?\b", re.I)
-
-
-class Quality(IntEnum):
-    SOUND = 0
-    # Two things put together.
-    SLIGHT = 1
-    # Boiled rice; or no directions, or too little understood.
-    POOR = 2
-
-
-GRADES = len(Course) * len(Quality)
 
 
 class Chunk(NamedTuple):
@@ -109,7 +120,7 @@ class Deriver:
         mentions: list[int] = []
         for recipe in recipes:
             profile = self._analyst.profile(recipe)
-            own = [entry for need in profile.needs for entry in self._entries(need)]
+            own = self._entries(profile)
             rows.append(self._row(profile, len(own)))
             entries += own
             mention_counts.append(len(profile.mentioned))
@@ -123,12 +134,13 @@ class Deriver:
             texts,
         )
 
-    def _entries(self, need: Need) -> list[int]:
-        about = (
-            round(need.share * 255) << SHARE_SHIFT | OPTIONAL * need.optional | MAIN * need.is_main
-        )
-        entries = [food.number | about for food in need.foods] or [self._unknown | about]
-        entries[-1] |= ENDS_NEED
+    def _entries(self, profile: Profile) -> list[int]:
+        entries, defining = [], defining_needs(profile, self._analyst.lexicon)
+        for at, need in enumerate(profile.needs):
+            about = round(need.share * 255) << SHARE_SHIFT | OPTIONAL * need.optional
+            about |= MAIN * need.is_main | DEFINING * (at in defining)
+            entries += [food.number | about for food in need.foods] or [self._unknown | about]
+            entries[-1] |= ENDS_NEED
         return entries
 
     def _row(self, profile: Profile, entry_count: int) -> tuple[object, ...]:
@@ -157,7 +169,7 @@ class Deriver:
             round(min(calories, UNKNOWN_CALORIES)),
             size,
             max(size - fewest, 0),
-            profile.course * len(Quality) + _quality(profile, size),
+            grade(profile, size),
             *_title_sketch(profile.recipe.title),
             _padded(map(self._food_sketch, heaviest), _SKETCHED_FOODS),
         )
@@ -199,7 +211,7 @@ def _title_sketch(title: str) -> tuple[int, list[int]]:
     serial = [word for word in every if word.isdigit()] + ["a"] * (every[-1] == "a")
     telling = [word for word in every if word not in _TITLE_FILLER and not word.isdigit()]
     # A title ends with the dish, so a long one loses its start.
-    hashes = map(_short_hash, reversed(telling or every))
+    hashes = map(_short_hash, [_SAME_WORDS.get(w, w) for w in reversed(telling or every)])
     return _short_hash(" ".join(serial)), _padded(hashes, _TITLE_WORDS)
 
 
@@ -207,11 +219,3 @@ def _is_high_protein(profile: Profile) -> bool:
     """At least 20 g a serving, and a fifth of its energy."""
     nutrition = profile.nutrition
     return bool(nutrition and nutrition.protein >= max(20, nutrition.calories / 4 / 5))
-
-
-def _quality(profile: Profile, size: int) -> Quality:
-    is_garbled = len(profile.unresolved) * 3 > len(profile.needs)
-    if size <= 1 or is_garbled or not profile.recipe.directions:
-        return Quality.POOR
-    is_terse = sum(map(len, profile.recipe.directions)) < 40
-    return Quality.SLIGHT if size == 2 or is_terse else Quality.SOUND

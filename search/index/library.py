@@ -41,7 +41,7 @@ def _code_version() -> str:
     """Any change to what labels a recipe counts, so no release can forget to say so."""
     root = Path(__file__).parents[1]
     paths = [*root.glob("foods/*.py"), *root.glob("labels/*.py"), *root.glob("labels/*.toml")]
-    layout = ("build", "columns", "kernel", "rowsets", "segment", "titles")
+    layout = ("build", "columns", "rowsets", "segment", "standing", "titles")
     paths += [root / "index" / f"{name}.py" for name in layout]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import accumulate
+from math import log2
 from typing import Any
 
 import numpy as np
@@ -10,36 +11,59 @@ from numpy.typing import NDArray
 from search.foods.coverage import Coverage, Match, Reach
 from search.foods.lexicon import Food
 from search.index import kernel, scoring
-from search.index.columns import Quality, staple_flags
+from search.index.columns import staple_flags
 from search.index.identity import parse_id
 from search.index.query import Query
 from search.index.rowsets import MAX_SIZE, Bitmap, Rows
 from search.index.scoring import Floats, Ints
 from search.index.segment import Segment
+from search.index.standing import Quality
 from search.labels.categories import Course
 from search.sources import starter
 
 _STAPLE = int(Match.STAPLE)
-# Seasonings and the like are worth this much of a food that makes a meal.
-_MINOR = 0.45
+# Seasonings and the like are worth less than a food that makes a meal, and meat or fish more.
+_MINOR = 0.6
+_CENTREPIECE = 1.4
 _MINOR_ROLES = frozenset({"seasoning", "baking", "condiment", "fat", "liquid", "sweet"})
+_FLESH = frozenset({"meat", "fish", "crustacean", "mollusc"})
+_SWEET_AISLES = ("baking", "snacks and sweets")
 # Added to the worth of a food just named, and of one near its date.
 _NAMED, _URGENT = 1.6, 1.0
 _PLENTY = 5.0
-_PRICE, _MINOR_PRICE, _DEAR_PRICE, _UNKNOWN_PRICE = 0.45, 0.3, 0.5, 0.7
-_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -2.0}
-_FOR_SAVOURY = {
-    Course.MEAL: 0.0, Course.SIDE: -0.6, Course.SWEET: -1.5, Course.DRINK: -2.5,
-    Course.COMPONENT: -2.0,
+# A dish uses enough with two foods of three, and one more each time that the pantry doubles.
+_ENOUGH_OF_THREE, _MOST_ENOUGH = 2, 5
+# How well a kind serves: basmati is rice, but not any mustard is Dijon, nor any leaf "vegetables".
+_KIND = 0.85
+_MINOR_KIND = 0.5
+_VAGUE_KIND = 0.3
+_PRICE = 0.35
+_FLESH_PRICE = 0.9
+_RARITY = 1.6
+_MINOR_PRICE = 0.22
+_DEAR_PRICE, _UNKNOWN_PRICE = 0.5, 0.7
+_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -3.0}
+# By course: for a pantry that holds a dinner, and for one that holds none.
+_FOR_DINNER = {
+    Course.MEAL: 0.0, Course.SIDE: -2.3, Course.SWEET: -3.5, Course.DRINK: -5.0,
+    Course.COMPONENT: -4.5,
 }  # fmt: skip
-_FOR_SWEET = {
-    Course.MEAL: 0.0, Course.SIDE: -0.3, Course.SWEET: 0.0, Course.DRINK: -0.5,
-    Course.COMPONENT: -1.2,
+_FOR_ANYTHING = {
+    Course.MEAL: 0.0, Course.SIDE: -0.1, Course.SWEET: -0.1, Course.DRINK: -0.3,
+    Course.COMPONENT: -0.5,
 }  # fmt: skip
+# A pantry holds no dinner up to the first share of savoury foods, and surely does from the second.
+_NO_DINNER = 0.25
+_DINNER = 0.55
+# However many spices stand beside them, this many savoury foods are a dinner.
+_DINNER_FOODS = 10
+# And a single one counts for this much.
+_SOME_APPETITE = 0.3
 # Both are less than any missing food costs, so they only settle near-ties.
 _OWN_OVER_STARTER, _ROTATION = 0.05, 0.12
 # The kernel counts in whole numbers, and takes any missing food to cost the same.
-_SCALE, _USUAL_PRICE = 20, 0.6
+_SCALE = 20
+_USUAL_PRICE = 0.45
 
 
 class Statistics:
@@ -57,7 +81,9 @@ class Statistics:
         self.prices = self._prices(foods)
         self.is_assumed: list[bool] = staple_flags(reach).tolist()
         self.is_minor = [food.role in _MINOR_ROLES for food in foods]
-        self.tastes = [_taste(food) for food in foods]
+        self.as_kind = np.array([*map(_as_kind, foods), 0.0])
+        self.savour = [_savour(food) for food in foods]
+        self.worth = [_by_role(food, _CENTREPIECE, 1.0, _MINOR) for food in foods]
 
     def _prices(self, foods: list[Food]) -> Floats:
         """What it costs a recipe to lack each food: more if it is rare or dear."""
@@ -68,29 +94,51 @@ class Statistics:
         # From 0 for the commonest food to 1 for one a thousand times rarer, or in no recipe.
         most = counts.max() + 2
         rarity = np.minimum(np.log(most / (counts + 1)) / np.log(min(most, 1000)), 1)
-        usual = np.array([_MINOR_PRICE if food.role in _MINOR_ROLES else _PRICE for food in foods])
+        usual = np.array([_by_role(food, _FLESH_PRICE, _PRICE, _MINOR_PRICE) for food in foods])
         dear = np.array([bool(food.entry.dear) for food in foods])
-        return np.append(usual * (0.8 + 0.8 * rarity) + _DEAR_PRICE * dear, _UNKNOWN_PRICE)
+        return np.append(usual * (0.5 + _RARITY * rarity) + _DEAR_PRICE * dear, _UNKNOWN_PRICE)
 
 
-def _taste(food: Food) -> float:
-    """How much it says that its owner wants dinner (above 0) or dessert (below)."""
-    aisle = food.entry.aisle
-    if food.role == "vegetable" or (food.role == "protein" and aisle != "dairy and eggs"):
-        return 2
-    if food.role in ("sweet", "drink"):
-        return -1
-    if food.role in ("fruit", "nut") or aisle == "baking":
-        return -0.25
-    return 1 if food.role == "starch" and aisle in ("produce", "grains and pasta") else 0
+def _is_flesh(food: Food) -> bool:
+    return food.role == "protein" and not food.tags.isdisjoint(_FLESH)
+
+
+def _by_role(food: Food, flesh: float, solid: float, minor: float) -> float:
+    return flesh if _is_flesh(food) else minor if food.role in _MINOR_ROLES else solid
+
+
+def _as_kind(food: Food) -> float:
+    return _VAGUE_KIND if food.entry.broad else _by_role(food, _KIND, _KIND, _MINOR_KIND)
+
+
+def _savour(food: Food) -> float:
+    """How much it says that its owner wants dinner."""
+    if food.role in ("protein", "dairy") and food.entry.aisle == "dairy and eggs":
+        return 0.3
+    is_savoury_starch = food.role == "starch" and food.entry.aisle not in _SWEET_AISLES
+    is_savoury = is_savoury_starch or food.role in ("protein", "vegetable")
+    return _CENTREPIECE if _is_flesh(food) else float(is_savoury)
+
+
+def _appetite(savours: list[float]) -> float:
+    """In tenths, from 0 for a pantry that holds no dinner to 1 for one that surely does."""
+    share = sum(savours) / min(len(savours), _DINNER_FOODS / _DINNER) if savours else 1
+    least = _SOME_APPETITE * (max(savours, default=0) >= 1)
+    return round(min(max((share - _NO_DINNER) / (_DINNER - _NO_DINNER), least), 1), 1)
+
+
+def _enough(foods: int) -> float:
+    return round(min(foods, _ENOUGH_OF_THREE + log2(max(foods, 3) / 3), _MOST_ENOUGH), 1)
 
 
 @cache
-def _priors(is_savoury: bool, has_category: bool) -> tuple[Floats, Ints]:
-    """By grade, for each stage. A chosen category wants whatever it holds."""
-    by_course = _FOR_SAVOURY if is_savoury else _FOR_SWEET
-    damping = 0.2 if has_category else 1
-    priors = [by_course[course] * damping + _BY_QUALITY[q] for course in Course for q in Quality]
+def _priors(appetite: float) -> tuple[Floats, Ints]:
+    """By grade, for each stage."""
+    priors = [
+        appetite * _FOR_DINNER[course] + (1 - appetite) * _FOR_ANYTHING[course] + _BY_QUALITY[q]
+        for course in Course
+        for q in Quality
+    ]
     return np.array(priors), _whole(priors)
 
 
@@ -103,18 +151,20 @@ def _diminished(worth: Floats, plenty: float) -> Floats:
     return np.minimum(worth, plenty + (worth - plenty) * scoring.BEYOND_PLENTY)
 
 
-_COUNTS = np.arange(MAX_SIZE + 1, dtype=np.float64)
-_GAINS = _whole(
-    [
-        _NAMED * _COUNTS,
-        (1 - _MINOR) * _diminished(_COUNTS, _PLENTY - 1),
-        _MINOR * _diminished(_COUNTS, _PLENTY + 2),
-        0 * _COUNTS,
+@cache
+def _gains_and_costs(enough: float) -> tuple[Ints, Ints]:
+    """The second stage's rule, as far as the kernel's counts can tell it."""
+    counts = np.arange(MAX_SIZE + 1, dtype=np.float64)
+    gains = [
+        _NAMED * counts,
+        (1 - _MINOR) * _diminished(counts, _PLENTY - 1),
+        _MINOR * _diminished(counts, _PLENTY + 2)
+        + scoring.SHORTFALL_COST * np.minimum(counts, enough),
+        0 * counts,
     ]
-)
-_COSTS = _whole(
-    _USUAL_PRICE * _COUNTS + scoring.LONG_LIST_COST * np.maximum(_COUNTS - scoring.EASY_SHOPPING, 0)
-)
+    excess = np.maximum(counts - scoring.EASY_SHOPPING, 0)
+    long_list = scoring.TRIP_COST * (excess > 0) + scoring.LONG_LIST_COST * excess
+    return _whole(gains), _whole(_USUAL_PRICE * counts + long_list)
 
 
 class Ranking:
@@ -124,10 +174,10 @@ class Ranking:
         self.query, self.statistics = query, statistics
         foods, staples = self._edible(query.foods), self._edible(query.staples)
         named = query.named.union(query.filters.must_use).intersection(foods)
-        self.priors, self._whole_priors = _priors(
-            sum(statistics.tastes[food.number] for food in named or foods) >= 0,
-            bool(query.filters.categories),
-        )
+        savours = [statistics.savour[food.number] for food in named or foods]
+        # A chosen category wants whatever it holds.
+        appetite = 0 if query.filters.categories else _appetite(savours)
+        self.priors, self._whole_priors = _priors(appetite)
         # Naming a whole pantry singles nothing out.
         named, urgent = named if len(named) < len(foods) else frozenset(), query.urgent
         is_minor = statistics.is_minor
@@ -139,13 +189,14 @@ class Ranking:
         self.coverage = Coverage(statistics.reach, foods, staples, query.typed)
 
         numbers = [food.number for food in self.coverage.foods]
-        worth = [_MINOR if is_minor[number] else 1.0 for number in numbers]
+        worth = [statistics.worth[number] for number in numbers]
         for at, food in enumerate(tiers[kernel.NAMED]):
             worth[at] += _NAMED * (food in named) + _URGENT * (food in urgent)
         self._worth, self._idf = np.array(worth), statistics.idf.take(numbers)
         self._plenty = _PLENTY + _NAMED * min(len(named), 4) + _URGENT * min(len(urgent), 4)
         self._mean_idf = max(sum(self._idf[: len(foods)].tolist()) / max(len(foods), 1), 0.1)
         self._count_in(tiers)
+        self._enough = _enough(len(self.own_numbers) + len(query.typed))
         self._nudges = {parse_id(key) or 0: nudge for key, nudge in query.nudges.items()}
 
     def _edible(self, foods: tuple[Food, ...]) -> list[Food]:
@@ -190,8 +241,7 @@ class Ranking:
             segment.arrays["grade"],
             segment.arrays["block_grades"],
             self._whole_priors,
-            _GAINS,
-            _COSTS,
+            *_gains_and_costs(self._enough),
             self.least_used,
             MAX_SIZE if most_missing is None else min(most_missing, MAX_SIZE),
             min(limit, len(segment)),
@@ -208,9 +258,11 @@ class Ranking:
             self.coverage.match,
             self.coverage.by,
             self.statistics.prices,
+            self.statistics.as_kind,
             self._worth,
             self._idf,
             self.priors + _OWN_OVER_STARTER * (segment.name != starter.NAME),
+            float(self._enough),
             self._plenty,
             self._mean_idf,
             self.statistics.mean_length,

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from search.foods.coverage import Match
-from search.index.columns import ENDS_NEED, FOOD_MASK, MAIN, OPTIONAL, SHARE_SHIFT
+from search.index.columns import DEFINING, ENDS_NEED, FOOD_MASK, MAIN, OPTIONAL, SHARE_SHIFT
 from search.index.rowsets import Rows
 
 Floats = NDArray[np.float64]
@@ -19,15 +19,27 @@ _USED, _BM25 = 0.75, 0.25
 # Past plenty, more counts for this little: twelve foods make no better a dinner than six.
 BEYOND_PLENTY = 0.35
 
-_NONE, _SWAP, _STAPLE = int(Match.NONE), int(Match.SWAP), int(Match.STAPLE)
-# By Match: the share of a food's worth that it earns in that capacity.
-_CREDIT = np.array([0.0, 0.3, 0.85, 1.0, 0.0])
-_OPTIONAL_CREDIT, _MAIN_CREDIT = 0.3, 1.25
-# A swap costs this share of buying the real thing.
+_NONE, _SWAP, _EXACT, _STAPLE = map(int, (Match.NONE, Match.SWAP, Match.EXACT, Match.STAPLE))
+# The share of its worth that a food earns as a swap, and in an optional line.
+_SWAP_CREDIT = 0.3
+_OPTIONAL_CREDIT = 0.3
+# Added to that share for a main ingredient, and for one that defines the dish.
+_MAIN_CREDIT = 0.2
+_DEFINING_CREDIT = 0.1
+# A missing food costs this much more for each of the same, and by its share of the weight.
+_MAIN_COST = 0.6
+_DEFINING_COST = 0.6
+_SHARE_COST = 0.5
+# A swap costs this share of buying the real thing, unless that defines the dish.
 _SWAP_COST = 0.6
-# A missing food costs this much more if it is a main ingredient, and by its share of the weight.
-_MAIN_COST, _SHARE_COST = 0.55, 0.9
-EASY_SHOPPING, LONG_LIST_COST = 2, 0.8
+# More than this to buy is a shopping trip, which costs once and then for each further food.
+EASY_SHOPPING = 2
+TRIP_COST = 1.6
+LONG_LIST_COST = 0.4
+# What is only loosely covered may yet mean a purchase, and counts towards a trip by this share.
+_DOUBT = 1.0
+# For each food by which a dish falls short of using enough of the pantry.
+SHORTFALL_COST = 1.6
 
 TERMS = np.dtype(
     [
@@ -48,6 +60,26 @@ def idf(recipes_with: Ints, recipes: int) -> Floats:
     return values
 
 
+@njit(nogil=True, cache=True, inline="always")
+def _cost(entry: int, price: float) -> float:
+    price += _SHARE_COST / 255 * (entry >> SHARE_SHIFT & 255)
+    return price + _MAIN_COST * (entry & MAIN != 0) + _DEFINING_COST * (entry & DEFINING != 0)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _fit(entry: int, match: int, as_kind: float) -> float:
+    if match == _SWAP:
+        return 0.0 if entry & DEFINING else _SWAP_CREDIT
+    return 1.0 if match == _EXACT else as_kind
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _prominence(entry: int) -> float:
+    if entry & OPTIONAL:
+        return _OPTIONAL_CREDIT
+    return 1 + _MAIN_CREDIT * (entry & MAIN != 0) + _DEFINING_CREDIT * (entry & DEFINING != 0)
+
+
 @njit(nogil=True, cache=True)
 def score_rows(
     records: NDArray[Any],
@@ -56,59 +88,64 @@ def score_rows(
     match: NDArray[np.uint8],
     by: NDArray[np.int32],
     price: Floats,
+    as_kind: Floats,
     worth: Floats,
     pantry_idf: Floats,
     priors: Floats,
+    enough: float,
     plenty: float,
     mean_idf: float,
     mean_length: float,
     out: NDArray[Any],
 ) -> None:
-    """Fills `out`. `match`, `by` and `price` go by food number; `worth` by place in the pantry.
+    """Fills `out`. From `match` to `as_kind` go by food number, the next two by pantry place.
 
     A row that names a typed food is taken to lack none of its unread lines; its Hit has the truth.
     """
-    earned = np.zeros(len(worth))
+    earned, counted = np.zeros((2, len(worth)))
     last_row, last_need, last_term = np.full((3, len(worth)), -1)
     for at in range(len(records)):
         # Reading ahead lets the memory fetch many rows' entries at once.
         out[at].used = entries[records[at].first_entry] if records[at].entry_count else 0
     for at in range(len(records)):
         record, result = records[at], out[at]
-        total, used = float(typed_hits[at]), typed_hits[at]
-        cost = terms = 0.0
-        missing = unread = 0
+        total = sure = float(typed_hits[at])
+        cost = terms = doubt = 0.0
+        used, missing, unread = typed_hits[at], 0, 0
         best, best_food, cheapest = _NONE, 0, np.inf
         for place in range(record.first_entry, record.first_entry + record.entry_count):
             entry = entries[place]
-            food = np.int64(entry & FOOD_MASK)
+            food = int(entry & FOOD_MASK)
             if match[food] > best:
                 best, best_food = match[food], food
             cheapest = min(cheapest, price[food])
             if not entry & ENDS_NEED:
                 continue
             is_optional = entry & OPTIONAL != 0
-            cheapest += _SHARE_COST / 255 * (entry >> SHARE_SHIFT & 255)
-            cheapest += _MAIN_COST if entry & MAIN else 0.0
-            if best == _NONE and not is_optional:
+            if best == _NONE and is_optional:
+                cost += _DEFINING_COST if entry & DEFINING else 0.0
+            elif best == _NONE:
                 may_be_typed = food == len(match) - 1 and typed_hits[at] > 0
                 unread += may_be_typed
                 missing += not may_be_typed
-                cost += 0.0 if may_be_typed and unread <= typed_hits[at] else cheapest
-            elif best != _NONE and best != _STAPLE and not (best == _SWAP and is_optional):
+                if not may_be_typed or unread > typed_hits[at]:
+                    cost += _cost(entry, cheapest)
+            elif best != _STAPLE and not (best == _SWAP and is_optional):
                 owner = by[best_food]
                 if last_row[owner] != at:
-                    last_row[owner], earned[owner] = at, 0.0
+                    last_row[owner], earned[owner], counted[owner] = at, 0.0, 0.0
                 if last_need[owner] != at and not is_optional:
                     last_need[owner] = at
                     used += 1
-                credit = _CREDIT[best] * worth[owner]
-                credit *= _OPTIONAL_CREDIT if is_optional else _MAIN_CREDIT if entry & MAIN else 1
+                fit = _fit(entry, best, as_kind[best_food])
+                credit = fit * worth[owner] * _prominence(entry)
                 # A food that serves twice, as juice and zest, earns once.
                 total += max(credit - earned[owner], 0.0)
-                earned[owner] = max(credit, earned[owner])
+                sure += max(fit - counted[owner], 0.0)
+                earned[owner], counted[owner] = max(credit, earned[owner]), max(fit, counted[owner])
+                doubt += 0.0 if is_optional else _DOUBT * (1 - fit)
                 if best == _SWAP:
-                    cost += _SWAP_COST * cheapest
+                    cost += _cost(entry, cheapest) * (1.0 if entry & DEFINING else _SWAP_COST)
                 elif last_term[owner] != at:
                     last_term[owner] = at
                     terms += pantry_idf[owner]
@@ -118,7 +155,9 @@ def score_rows(
         gain = _USED * total + _BM25 * min(max(bm25 / mean_idf, 0.0), 1.5 * total)
         if total > plenty:
             gain *= (plenty + (total - plenty) * BEYOND_PLENTY) / total
-        cost += LONG_LIST_COST * max(missing - EASY_SHOPPING, 0)
+        excess = max(missing + doubt - EASY_SHOPPING, 0.0)
+        cost += TRIP_COST * min(excess, 1.0) + LONG_LIST_COST * excess
+        cost += SHORTFALL_COST * max(enough - sure, 0.0)
         result.score, result.bm25 = gain - cost + priors[record.grade], bm25
         result.used, result.missing = used, missing
 
@@ -128,7 +167,7 @@ def tally_missing(records: NDArray[Any], entries: Rows, match: NDArray[np.uint8]
     """By food number, how many of these rows lack it. Of alternatives, each counts."""
     tally = np.zeros(len(match), np.int64)
     for record in records:
-        first, is_covered = np.int64(record.first_entry), False
+        first, is_covered = int(record.first_entry), False
         for place in range(record.first_entry, record.first_entry + record.entry_count):
             entry = entries[place]
             is_covered = is_covered or match[entry & FOOD_MASK] != _NONE

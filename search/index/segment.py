@@ -14,7 +14,6 @@ from search.foods.coverage import Match, Reach
 from search.index.columns import (
     ENDS_NEED,
     FOOD_MASK,
-    GRADES,
     LABELS,
     OPTIONAL,
     ROW,
@@ -23,6 +22,7 @@ from search.index.columns import (
 )
 from search.index.identity import Ids
 from search.index.rowsets import BLOCK_ROWS, MAX_SIZE, Rows, RowSets
+from search.index.standing import GRADES
 from search.recipe import Recipe
 
 Arrays = dict[str, NDArray[Any]]

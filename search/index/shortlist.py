@@ -45,7 +45,7 @@ class Shortlist:
         """Exactly the rows that qualify."""
         scored, _ = self.best(len(self.segment))
         kept = np.flatnonzero(scored.scores > -np.inf)
-        return Scored(*(column.take(kept) for column in scored))
+        return Scored._make(column.take(kept) for column in scored)
 
     def score(self, rows: Rows, least_used: int) -> Scored:
         records = self.segment.rows.take(rows)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from search.index.scoring import Floats, Ints
 
 # What a pick takes from a recipe with all its title's words, or with all its foods.
-_SAME_TITLE, _SAME_FOODS = 1.6, 1.2
+_SAME_TITLE, _SAME_FOODS = 2.0, 2.4
 # Recipes from one pantry are bound to share this much.
-_USUAL_FOODS = 0.6
+_USUAL_FOODS = 0.5
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -35,7 +35,8 @@ def _resemblance(a: Any, b: Any) -> float:
     foods = both / (fewer + more - both) if more else 1.0
     is_same_title = words == longer and a.serial == b.serial
     # Titles that each have a word of their own name two dishes, however alike.
-    if (is_same_title and foods >= 0.3) or (words == shorter and foods >= 0.85):
+    alike_enough = 0.3 if is_same_title else 0.5 if shorter > 2 and shorter < longer else 0.85
+    if words == shorter and foods >= alike_enough:
         return np.inf
     titles = words * words / (shorter * longer)
     return _SAME_TITLE * titles + _SAME_FOODS * max(foods - _USUAL_FOODS, 0) / (1 - _USUAL_FOODS)
