@@ -30,7 +30,7 @@ _URL = re.compile(r"(https?://)?(?(1)[^\s/]+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})(?:[
 
 def clean(fields: Mapping[str, object]) -> Recipe:
     """A row past a limit is refused whole: cutting it short could hide an allergen."""
-    title = _TITLE_CASED.sub(lambda match: match[0].lower(), _text(fields.get("title")))
+    title = _TITLE_CASED.sub(lambda match: match[0].lower(), one_line(fields.get("title")))
     if not title:
         raise MalformedError("no title")
     if len(title) > LONGEST_TITLE:
@@ -52,13 +52,13 @@ def clean(fields: Mapping[str, object]) -> Recipe:
         total_time=stated.minutes(fields.get("total_time")),
         notes=notes or None,
         image=_url(fields.get("image")),
-        credit=_text(fields.get("credit"))[:LONGEST_TITLE].rstrip() or None,
+        credit=one_line(fields.get("credit"))[:LONGEST_TITLE].rstrip() or None,
         named_foods=_lines(fields.get("named_foods"), "NER item", MOST_LINES, LONGEST_LINE),
-        key=_text(fields.get("key"))[:_LONGEST_URL] or None,
+        key=one_line(fields.get("key"))[:_LONGEST_URL] or None,
     )
 
 
-def _text(value: object) -> str:
+def one_line(value: object) -> str:
     """On one line, with single spaces and nothing invisible. Empty if it is no text or number."""
     if not isinstance(value, str):
         return str(value) if type(value) in (int, float) else ""
@@ -86,7 +86,7 @@ def _lines(value: object, what: str, most: int, longest: int) -> list[str]:
     lines = []
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, str):
-            lines += [line for part in item.splitlines() if (line := _text(part))]
+            lines += [line for part in item.splitlines() if (line := one_line(part))]
         elif item is not None:
             raise MalformedError(f"{what}s that are not text")
     if len(lines) > most:
@@ -100,13 +100,13 @@ def _tags(value: object) -> list[str]:
     items = re.split("[,;\n]", value) if isinstance(value, str) else value
     if not isinstance(items, list):
         return []
-    tags = dict.fromkeys(tag for item in items if 0 < len(tag := _text(item)) <= _LONGEST_TAG)
+    tags = dict.fromkeys(tag for item in items if 0 < len(tag := one_line(item)) <= _LONGEST_TAG)
     return list(tags)[:_MOST_TAGS]
 
 
 def _url(value: object) -> str | None:
     """Only an http(s) address. RecipeNLG's have no scheme, and some of its sites have no https."""
-    text = _text(value).replace(" ", "%20")
+    text = one_line(value).replace(" ", "%20")
     if len(text) > _LONGEST_URL or not (match := _URL.fullmatch(text)):
         return None
     scheme = match[1] or ""

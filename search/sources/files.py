@@ -1,53 +1,21 @@
-"""Streams the recipes out of a file, whichever format it is in."""
+"""Streams the recipes out of the operator's file, archive or folder."""
 
-import gzip
 import io
-import zlib
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any
 
 from search.recipe import Recipe
-from search.sources import jsonl, recipenlg
-from search.sources.cleaning import clean
-from search.sources.rows import MalformedError, Row, SourceError
+from search.sources import archives, formats
+from search.sources.archives import MB, Budget, Entry, Limits
+from search.sources.rows import Row, SourceError
+from search.sources.tally import Skipped, recipes_of
 
-# By a file name's ending, before any ".gz".
-READERS: dict[str, Callable[[TextIO], Iterator[Row]]] = {
-    ".csv": recipenlg.read,
-    ".tsv": recipenlg.read,
-    ".jsonl": jsonl.read,
-    ".ndjson": jsonl.read,
-    ".json": jsonl.read,
-}
+# RecipeNLG's own zip unpacks to 2.3 GB.
+LIMITS = Limits(unpacked=4_000 * MB, document=250 * MB, entries=100_000)
 
-_LINE_NUMBERS_SHOWN = 10
-_ROWS_BETWEEN_REPORTS = 500
-
-
-class Skipped:
-    """The rows left out, by reason."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.first_lines: defaultdict[str, list[int]] = defaultdict(list)
-
-    @property
-    def total(self) -> int:
-        return self.counts.total()
-
-    def note(self, reason: str, line_number: int) -> None:
-        self.counts[reason] += 1
-        if self.counts[reason] <= _LINE_NUMBERS_SHOWN:
-            self.first_lines[reason].append(line_number)
-
-    def descriptions(self) -> Iterator[str]:
-        for reason, count in self.counts.most_common():
-            lines = ", ".join(map(str, self.first_lines[reason]))
-            more = ", ..." * (count > _LINE_NUMBERS_SHOWN)
-            yield f"{reason}: {count} (line{'s' * (count > 1)} {lines}{more})"
+_Advance = Callable[[int], object]
 
 
 class RecipeFile:
@@ -56,60 +24,56 @@ class RecipeFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.skipped = Skipped()
-        self._is_gzipped = path.suffix.lower() == ".gz"
-        inner = Path(path.stem) if self._is_gzipped else path
-        self.stem = inner.stem
         with self._naming_the_cause():
-            self.size = path.stat().st_size
-            if path.is_dir():
-                raise SourceError("it is a folder; name the files in it")
-            if inner.suffix.lower() not in READERS:
-                raise SourceError(f"its name must end in one of {', '.join(READERS)}, then any .gz")
-        self._read = READERS[inner.suffix.lower()]
+            self._is_folder = path.is_dir()
+            if self._is_folder:
+                self._paths = archives.in_folder(path, LIMITS, formats.is_wanted)
+                self.stem = path.resolve().name
+            else:
+                path.stat()
+                if not (found := formats.format_of(path.name)):
+                    raise SourceError(formats.UNKNOWN)
+                self._paths, self.stem = [path], found.stem
+            self.size = sum(each.stat().st_size for each in self._paths)
 
-    def recipes(self, advance: Callable[[int], object] = lambda _bytes: None) -> Iterator[Recipe]:
+    def recipes(self, advance: _Advance = lambda _bytes: None) -> Iterator[Recipe]:
         """Raises SourceError, perhaps at the very end, if none of it should be used."""
-        has_any = False
         with self._naming_the_cause():
-            for number, fields in self._rows(advance):
-                try:
-                    if isinstance(fields, str):
-                        raise MalformedError(fields)
-                    recipe = clean(fields)
-                except MalformedError as error:
-                    self.skipped.note(str(error), number)
-                else:
-                    has_any = True
-                    yield recipe
-            if not has_any:
-                reasons = "; ".join(self.skipped.descriptions())
-                raise SourceError(f"no row is a recipe: {reasons}" if reasons else "it is empty")
+            yield from recipes_of(self._rows(advance), self.skipped)
 
-    def _rows(self, advance: Callable[[int], object]) -> Iterator[Row]:
-        with self.path.open("rb") as raw:
-            binary = gzip.GzipFile(fileobj=raw) if self._is_gzipped else raw
-            reported = 0
-            with io.TextIOWrapper(binary, "utf-8-sig", "surrogateescape") as text:
-                for count, row in enumerate(self._read(text)):
-                    yield row
-                    if count % _ROWS_BETWEEN_REPORTS == 0 and raw.seekable():
-                        advance(raw.tell() - reported)
-                        reported = raw.tell()
+    def _rows(self, advance: _Advance) -> Iterator[Row]:
+        for path in self._paths:
+            budget = Budget(LIMITS, path.stat().st_size if path.is_file() else LIMITS.unpacked)
+            with io.BufferedReader(_Reported(path, advance), 1 << 16) as file:
+                if self._is_folder:
+                    yield from _in_folder(path.relative_to(self.path).as_posix(), file, budget)
+                else:
+                    yield from formats.read(path.name, file, budget)
 
     @contextmanager
     def _naming_the_cause(self) -> Iterator[None]:
         try:
             yield
-        except (SourceError, OSError, EOFError, zlib.error) as error:
-            cause = _cause(error)
-            raise SourceError(f"Cannot read {self.path}: {cause}. Nothing was added.") from error
+        except (SourceError, OSError) as error:
+            cause = (error.strerror or "").lower() if isinstance(error, OSError) else ""
+            raise SourceError(
+                f"Cannot read {self.path}: {cause or error}. Nothing was added."
+            ) from error
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, EOFError):
-        return "it is truncated; download or copy it again"
-    if isinstance(error, gzip.BadGzipFile | zlib.error):
-        return "it is damaged, or not gzipped as its name says"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror.lower()
-    return str(error)
+def _in_folder(name: str, file: IO[bytes], budget: Budget) -> Iterator[Row]:
+    try:
+        yield from formats.read_entry(Entry(name, lambda: file), budget, 0)
+    except SourceError as error:
+        raise SourceError(error if name in str(error) else f"in {name}, {error}") from error
+
+
+class _Reported(io.FileIO):
+    def __init__(self, path: Path, advance: _Advance) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer) or 0
+        self._advance(size)
+        return size

@@ -1,21 +1,32 @@
 """What every reader yields and raises."""
 
+import hashlib
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterator
 from typing import TextIO
 
 LONGEST_ROW = 1_000_000
 TOO_LONG = f"a row over {LONGEST_ROW:,} characters"
 NOT_UTF8 = "not UTF-8 text (save the file as UTF-8)"
 
-# The line on which it starts, and its fields under Recipe's names or else why it has none.
-Row = tuple[int, Mapping[str, object] | str]
+# The line on which a recipe starts, or else the file or item that holds it.
+Place = int | str
+# Under Recipe's names, and as yet unchecked.
+Fields = dict[str, object]
+# With its fields, or else why it has none.
+Row = tuple[Place, Fields | str]
 
+_NOT_IN_A_NAME = re.compile(r"[\W_]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class SourceError(Exception):
     """A whole file cannot be used. The message names the cause."""
+
+
+class LimitError(SourceError):
+    """Stops the whole archive or folder, and not only the file in which it was met."""
 
 
 class MalformedError(Exception):
@@ -47,4 +58,11 @@ def is_undecodable(text: str) -> bool:
 
 
 def field_name(heading: str) -> str:
-    return "_".join(heading.lstrip("\ufeff").lower().split())
+    """The same for "Total Time", "total_time" and "totalTime"."""
+    return _NOT_IN_A_NAME.sub("", heading).lower()
+
+
+def title_key(title: object) -> str:
+    """For a recipe with no id. Short, so that it counts only within its own source."""
+    name = " ".join(str(title).casefold().split())
+    return hashlib.sha256(ascii(unicodedata.normalize("NFC", name)).encode()).hexdigest()[:10]

@@ -43,6 +43,11 @@ def minutes(value: object) -> float | None:
     return _within(value, 0.5, MOST_MINUTES)
 
 
+def total_minutes(total: object, *parts: object) -> float | None:
+    """The stated total, or else the sum of the preparing, cooking and waiting."""
+    return minutes(total) or sum(minutes(part) or 0 for part in parts) or None
+
+
 def _written_minutes(text: str) -> float:
     if bare := re.fullmatch(rf"(?:\d+{_TO})?({_NUMBER})", text):
         return number(bare[1])

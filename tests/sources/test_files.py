@@ -49,7 +49,7 @@ def read(tmp_path_factory):
         data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
         (folder / name).write_bytes(data)
         file = RecipeFile(folder / name)
-        return list(file.recipes()), dict(file.skipped.first_lines)
+        return list(file.recipes()), dict(file.skipped.first_places)
 
     return recipes_and_skipped
 
@@ -98,7 +98,7 @@ def test_the_ner_column_is_kept(read):
 
 def test_json_as_python_writes_it_is_read(read):
     text = '[\n{"id": 7, "Title": "Dip", "ingredients": ["egg"], "servings": NaN},\n]'
-    assert read("a.json", text) == ([Recipe("Dip", ["egg"], key="7")], {})
+    assert read("a.jsonl", text) == ([Recipe("Dip", ["egg"], key="7")], {})
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_a_malformed_row_is_skipped_by_line_number_and_takes_no_other(read, name
         ("a.csv", "name,price\nrice,2\n", "title and ingredients"),
         ("a.csv", as_csv().encode("utf-16"), "UTF-8"),
         ("a.jsonl", as_jsonl().encode("utf-16"), "UTF-8"),
-        ("a.jsonl", '{"name": "Dip"}\n', r"no title: 1 \(line 1\)"),
+        ("a.jsonl", '{"name": "Dip"}\n', r"no ingredients: 1 \(line 1\)"),
         ("a.csv.gz", as_csv(), "not gzipped"),
         ("a.csv.gz", gzip.compress(as_csv().encode(), mtime=0)[:-4], "truncated"),
         ("a.pdf", "%PDF", r"must end in one of \.csv"),
@@ -148,11 +148,9 @@ def test_an_unusable_file_gets_an_error_that_names_the_cause(read, name, content
         read(name, content)
 
 
-def test_a_missing_file_or_a_folder_is_refused_before_any_work(tmp_path):
+def test_a_missing_file_is_refused_before_any_work(tmp_path):
     with pytest.raises(SourceError, match="no such file"):
         RecipeFile(tmp_path / "a.csv")
-    with pytest.raises(SourceError, match="folder"):
-        RecipeFile(tmp_path)
 
 
 @given(st.sampled_from(FORMATS), st.data())
