@@ -1,0 +1,1 @@
+"""Topic models and the corpus report. The bot never imports this."""
