@@ -24,7 +24,7 @@ class Command(NamedTuple):
 def patterns() -> list[tuple[str, re.Pattern[str]]]:
     """Each command, with its fixed argument if any, and the pattern of all its phrasings."""
     table = phrasebook.load("commands")
-    shared = table.pop("shared")
+    shared = table["shared"]
     compiled = []
     for name, lines in table["commands"].items():
         either = "|".join(lines.strip().splitlines())

@@ -1,6 +1,7 @@
 """The date that follows "expires", "use by" or "till"."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from search.foods.quantities import NUMBER, number
@@ -41,12 +42,12 @@ def read_dates(
     match = _DATE.match(folded, at)
     if not match:
         return (), at
-    orders = (True, False) if day_first is None else (day_first,)
-    try:
-        found = [_date(match, today, order, is_past) for order in orders]
-    except (ValueError, OverflowError):
-        found = []
-    return tuple(dict.fromkeys(found)), match.end()
+    found = []
+    # "25/3" is a day in one order only, whichever the person prefers.
+    for order in (False, True) if day_first is False else (True, False):
+        with suppress(ValueError, OverflowError):
+            found.append(_date(match, today, order, is_past))
+    return tuple(dict.fromkeys(found if day_first is None else found[:1])), match.end()
 
 
 def _date(match: re.Match[str], today: date, day_first: bool, is_past: bool) -> date:

@@ -15,6 +15,7 @@ _UNOWNED = words.NOT_OWNING | words.UNREAL | words.NEGATIONS | words.OTHERS
 def settle(statements: list[Statement], said: list[str]) -> None:
     _drop_other_senses(statements)
     _drop_mere_talk(statements)
+    _keep_lists_whole(statements)
     _settle_bare_lists(statements)
     _settle_told_lists(statements)
     _keep_to_the_list(statements, said)
@@ -46,7 +47,7 @@ def _is_doubtful(entry: Entry, statement: Statement) -> bool:
 
 
 def _drop_mere_talk(statements: list[Statement]) -> None:
-    """A question of fact or talk of another time or place changes nothing, whatever else its sentence seems to say."""
+    """A question of fact, or talk of another time or place, changes nothing."""
     remarks = defaultdict(set)
     for statement in statements:
         if statement.cue and statement.cue.cue:
@@ -57,6 +58,19 @@ def _drop_mere_talk(statements: list[Statement]) -> None:
         if "enquiry" in said and not is_stated and statement.role in {*_CHANGING, BARE, "want"}:
             statement.role = TALK
         if "elsewhere" in said and statement.role in {*_CHANGING, BARE, "want"}:
+            statement.role = TALK
+
+
+def _keep_lists_whole(statements: list[Statement]) -> None:
+    """All of "restocked on rice and oats" counts, and none of "a recipe for rice and beans"."""
+    for statement in statements:
+        first = next((entry for entry in statement.entries if entry.food), None)
+        if statement.role not in _CHANGING or not first or not first.is_aside or first.is_thing:
+            continue
+        between = words.GRAMMAR.intersection(first.lead)
+        if first is statement.entries[0] and between and between <= {"on", "in", "up", "is", "are"}:
+            first.is_aside = first.is_modifier or first.name.text in words.DOUBLE_MEANINGS
+        elif between & {"for", "about"}:
             statement.role = TALK
 
 
@@ -151,6 +165,8 @@ def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
         ending = said[max(statement.end - 2, 0) : statement.end + 2]
         if statement.role in ("no", "without") and "ever" in ending:
             statement.role = "dislike"
+        if statement.cue_text == "leave" and ending[1:2] in (["out"], ["off"]):
+            statement.role = "without"
         is_welcome = statement.cue_text.endswith(("like", "love", "enjoy", "can eat", "can have"))
         if statement.role == "neutral" and is_welcome and ending[1:2] in (["now"], ["again"]):
             statement.role = "lifted"

@@ -38,6 +38,7 @@ class Entry:
     storage: str | None = None
     # It stands in a remark ("lamb for a curry") or describes a thing ("rice cooker").
     is_aside: bool = False
+    is_thing: bool = False
     # A word that has nothing to do with food follows it: "olive green jacket".
     is_modifier: bool = False
     # For an unknown one that may be a food, the test of a word. Put off, as it needs a dictionary.
@@ -152,7 +153,7 @@ def _add_name(run: Run, pieces: list[Piece], at: int, lead: list[Piece], in_rema
     entry.is_modifier = entry.has_determiner and _describes(name, pieces[at + 1 : at + 4])
     following = pieces[at + 1].text if at + 1 < len(pieces) else ""
     if _is_a_thing(following):
-        entry.is_aside = True
+        entry.is_aside = entry.is_thing = True
         run.strays += 1
     run.entries.append(entry)
 

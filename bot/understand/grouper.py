@@ -12,9 +12,7 @@ from bot.understand.trailing import DATED, after_cue, is_asked, is_denied, reach
 
 _ORDERS = frozenset({"add", "remove"})
 _LINKS = frozenset({"is", "are", "was", "were", "that", "which"})
-_ASKING_NICELY = frozenset(
-    {"can", "could", "would", "will", "you", "i", "to", "forgot", "go", "ahead"}
-)
+_ASKING_NICELY = frozenset({"can", "could", "would", "will", "you", "to", "forgot", "go", "ahead"})
 _CONTINUING = frozenset({"also", "too", "well", "same", "ditto"})
 
 
@@ -156,8 +154,17 @@ class Grouper:
         if cue.after == "free" and leads and self._describes_a_product(following):
             return
         current = self._open
-        if current and current.is_waiting and not self._joint and _is_filler(current, cue):
+        if (
+            current
+            and current.is_waiting
+            and not self._joint
+            and _is_filler(current, cue, piece.text)
+        ):
             return
+        is_a_verb = piece.text.startswith(("have", "is ", "are ", "had")) and not cue.after
+        if is_a_verb and not leads and current and current.role == BARE and self._has_subject:
+            # "Grapes have a lot going for them" is no list.
+            current.role = BARE if cue.before in ("ideas", "want") else TALK
         if cue.after == "until" and not piece.dates:
             self._begin(TALK)
         elif cue.after == "ideas":
@@ -336,8 +343,11 @@ def _is_a_heading(run: Run, after: list[list[Piece]], later: list[Run | None]) -
     return bool(is_broad and first and first.entries and first.entries[0].food)
 
 
-def _is_filler(waiting: Statement, cue: Cue) -> bool:
+def _is_filler(waiting: Statement, cue: Cue, text: str) -> bool:
     """ "Allergic to anything with soy" is about soy, and asks for nothing."""
+    if waiting.role == "bought":
+        # "Picked the last of the beans."
+        return cue.before == "gone" and "last" in text
     return waiting.role in ("allergy", "dislike", "without") and cue.before in ("ideas", "want")
 
 

@@ -2,10 +2,10 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import product
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ _GAP = "_"
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
+@cache
 def load(name: str) -> dict[str, Any]:
     return tomllib.loads((_DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
@@ -59,12 +60,17 @@ MEALS = _listed("meals")
 REQUESTS = _listed("requests")
 NOT_REQUESTS = _listed("not_requests")
 TWO_FOODS = frozenset(pair.strip() for pair in _WORDS["two_foods"].split(","))
+LISTED_SLIPS = _listed("listed_slips")
 OFTEN_MISSPELT = _listed("often_misspelt")
 AMBIGUOUS: dict[str, list[str]] = vocabulary.AMBIGUOUS | _WORDS["ambiguous"]
 SHORTHAND: dict[str, str] = _WORDS["shorthand"]
 STORAGE: dict[str, str] = _WORDS["storage"]
 ALLERGEN_NAMES: dict[str, str] = _WORDS["allergen_names"]
 GRAMMAR = PREPOSITIONS | VERBS | PEOPLE | UNREAL | QUESTION_OPENERS | NEGATIONS
+
+
+def command_words() -> list[str]:
+    return re.findall("[a-z]{4,}", " ".join(load("commands")["commands"].values()))
 
 
 @dataclass(slots=True)
@@ -79,38 +85,59 @@ class Cue:
     other: str = ""
 
 
-@dataclass(slots=True, eq=False)
+# What is left of a phrase: its parts, each a choice of wordings, and the table and key it is under.
+_Parts = tuple[tuple[tuple[str, ...], ...], ...]
+_Tail = tuple[_Parts, str, str]
+
+
+def _steps(parts: _Parts) -> Iterator[tuple[str, _Parts]]:
+    """Each word that can come next and what follows it; no word where the phrase can end."""
+    if not parts:
+        yield "", ()
+    for wording in parts[0] if parts else ():
+        if wording:
+            yield wording[0], ((wording[1:],), *parts[1:])
+        else:
+            yield from _steps(parts[1:])
+
+
 class _Node:
-    next: dict[str, "_Node"] = field(default_factory=dict)
-    cue: Cue | None = None
+    """A trie that grows as it is walked: spelling out every phrase would delay the first reply."""
 
+    def __init__(self, tails: list[_Tail]) -> None:
+        self._tails = tails
 
-def _spelt_out(pattern: str) -> Iterator[list[str]]:
-    """Every phrase that "(ran|run|) out of" stands for."""
-    for choice in product(*(part.split("|") for part in _CHOICE.split(pattern))):
-        if phrase := "".join(choice).split():
-            yield phrase
+    @cached_property
+    def next(self) -> dict[str, "_Node"]:
+        following = defaultdict(list)
+        for parts, table, meaning in self._tails:
+            for word, rest in _steps(parts):
+                following[word].append((rest, table, meaning))
+        return {word: _Node(tails) for word, tails in following.items()}
+
+    @cached_property
+    def cue(self) -> Cue | None:
+        ended = self.next.get("")
+        return ended and Cue(**{table: meaning for _, table, meaning in ended._tails})
 
 
 class Cues:
     def __init__(self) -> None:
-        self._root = _Node()
         self.words: set[str] = set()
-        tables = load("cues")
+        tables, tails = dict(load("cues")), []
         shared = tables.pop("shared")
         for table, meanings in tables.items():
-            for meaning, patterns in meanings.items():
-                for pattern in re.split("[;\n]", patterns.format_map(shared)):
-                    for phrase in _spelt_out(pattern):
-                        setattr(self._add(phrase), table, meaning)
-
-    def _add(self, phrase: list[str]) -> Cue:
-        self.words.update(phrase)
-        node = self._root
-        for word in phrase:
-            node = node.next.get(word) or node.next.setdefault(word, _Node())
-        node.cue = node.cue or Cue()
-        return node.cue
+            for meaning, written in meanings.items():
+                patterns = written.format_map(shared)
+                self.words.update(re.findall(r"[^\s()|;]+", patterns))
+                for pattern in filter(str.strip, re.split("[;\n]", patterns)):
+                    parts = tuple(
+                        tuple(tuple(wording.split()) for wording in part.split("|"))
+                        for part in _CHOICE.split(pattern)
+                        if part.strip()
+                    )
+                    tails.append((parts, table, meaning))
+        self._root = _Node(tails)
 
     def at(self, words: Sequence[str], start: int, fixed: Container[int]) -> list[tuple[int, Cue]]:
         """The phrases that begin here and their ends, longest first.

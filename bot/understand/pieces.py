@@ -70,6 +70,7 @@ class Labeller:
             phrasebook.CHATTER, phrasebook.GRAMMAR, phrasebook.DESCRIPTIONS, phrasebook.THINGS,
             phrasebook.OTHER_ALLERGENS, phrasebook.ALLERGEN_NAMES, GROUPS, phrasebook.OTHERS,
             phrasebook.HOUSEHOLD, phrasebook.MEALS, phrasebook.REQUESTS, phrasebook.PRONOUNS,
+            phrasebook.command_words(),
         )  # fmt: skip
 
     @cached_property
@@ -85,7 +86,9 @@ class Labeller:
         """Mends misspelt words in place, and says which."""
         words, mended = tokens.words, set()
         for at, word in enumerate(words):
-            if word.endswith("os") and f"{word[:-1]}es" in self._matcher.words:
+            if word in phrasebook.LISTED_SLIPS:
+                mended.add(at)
+            elif word.endswith("os") and f"{word[:-1]}es" in self._matcher.words:
                 # "Potatos" is a name, and "sweet potatos" is not.
                 words[at] = f"{word[:-1]}es"
             elif word in self._known or not word.isalpha() or category_named(word):

@@ -73,13 +73,15 @@ class Restrictions:
             if word in (",", "-", ".", "?", "\n", "but"):
                 break
             before.append(word)
-        if not words.DIET_WISHES.isdisjoint(before):
+        is_for_good = "from now on" in " ".join(said[at : at + 8])
+        if not words.DIET_WISHES.isdisjoint(before) and not is_for_good:
             return "wished"
         if not words.DIET_ENDINGS.isdisjoint(before[:4]):
             return "lifted"
         is_a_guest = not words.GUESTS.isdisjoint(before)
         is_said = (
             is_stated
+            or is_for_good
             or not words.DIET_KEEPING.isdisjoint(before)
             or not words.DIET_AFTER.isdisjoint(said[at + 1 : at + 4])
         )

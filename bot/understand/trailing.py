@@ -43,6 +43,8 @@ def after_cue(role: str, source: Statement, piece: Piece) -> str:
         if source.role == TALK and not piece.dates:
             return TALK
         return source.role if source.role in OWNING else "have"
+    if role == "low":
+        return "list"
     if role == "away":
         return "gone" if source.cue_text in ("gave", "given", "took", "take") else source.role
     if role in ("find", "swap"):
@@ -64,6 +66,10 @@ def reach(source: Statement, piece: Piece, role: str) -> int:
         is_a_series = entries[at].joint == "and" and role != "free"
         while at and not entries[at].has_determiner:
             if entries[at].joint != "and" and not is_a_series and not entries[at - 1].name.tags:
+                break
+            # "I have eggs, sesame allergy", but not "egg, sesame allergies".
+            is_plural = entries[at - 1].name.text.endswith("s") and entries[at].joint == "comma"
+            if source.role in OWNING and is_plural and not is_a_series and piece.text[-1] != "s":
                 break
             if source.role in OWNING and role == "free" and not entries[at - 1].name.tags:
                 break

@@ -57,10 +57,14 @@ def _wishes(statements: list[Statement], pieces: list[Piece]) -> list[Piece]:
         role = places.get(piece.start)
         is_before_a_food = any(after.food for after in pieces[at + 1 : at + 2])
         describes = is_before_a_food and role in OWNING | LOSING | VERBATIM
-        is_refused = role in RESTRICTING or (at and pieces[at - 1].text in ("not", "nothing"))
+        is_refused = role in RESTRICTING or (at and _refuses(pieces[at - 1]))
         if piece.text not in ("cuisines", "other") or not (describes or is_refused):
             wishes.append(piece)
     return wishes
+
+
+def _refuses(piece: Piece) -> bool:
+    return piece.text in ("not", "nothing") or bool(piece.cue and piece.cue.before in RESTRICTING)
 
 
 def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: bool) -> bool:
@@ -86,6 +90,9 @@ def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: 
             return True
     if not said.isdisjoint(words.NOT_REQUESTS) or not is_open:
         return False
+    wanting = {"something", "fancy", "craving"}.intersection(s.cue_text for s in statements)
+    if wanting and said.isdisjoint(words.VERBS - {"am"}) and "wrong" not in said:
+        return True
     names_a_meal = not words.MEALS.isdisjoint(map(singular, said))
     is_asked = (
         not said.isdisjoint(words.REQUESTS) or pieces[-1].text == "question" if pieces else False
