@@ -50,7 +50,8 @@ class Dispatcher:
         if arrival.query:
             answer = partial(self._courier.answer, exchange)
             deadline = asyncio.get_running_loop().call_later(self._timing.answer_within, answer)
-            task.add_done_callback(lambda _: (deadline.cancel(), answer()))
+            task.add_done_callback(lambda _: deadline.cancel())
+            task.add_done_callback(lambda _: answer())
         return task
 
     async def fire_timers(self, stop: asyncio.Event) -> None:
