@@ -9,6 +9,7 @@ from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
 from search.foods.text import singular
 
 _CHANGING = OWNING | LOSING
+_FOR_GOOD = frozenset({"ever", "religious", "reasons", "forever", "permanently"})
 _UNOWNED = words.NOT_OWNING | words.UNREAL | words.NEGATIONS | words.OTHERS
 
 
@@ -19,6 +20,7 @@ def settle(statements: list[Statement], said: list[str]) -> None:
     _settle_bare_lists(statements)
     _settle_told_lists(statements)
     _keep_to_the_list(statements, said)
+    _drop_class_names(statements)
     _settle_lacks(statements, said)
     _settle_tastes(statements, said)
 
@@ -139,6 +141,17 @@ def _keep_to_the_list(statements: list[Statement], said: list[str]) -> None:
             statement.role = role or statement.role
 
 
+def _drop_class_names(statements: list[Statement]) -> None:
+    """ "Herbs like basil and mint" is two foods, not three."""
+    for statement in statements:
+        if statement.role not in OWNING:
+            continue
+        entries = statement.entries
+        for entry, *examples in zip(entries, entries[1:], entries[2:], strict=False):
+            if entry.food and entry.name.text in words.HEADINGS:
+                entry.is_aside |= all(e.food and e.food.is_a(entry.food) for e in examples)
+
+
 def _settle_lacks(statements: list[Statement], said: list[str]) -> None:
     """ "No tomatoes" and "not tomatoes" may be about the kitchen, or about one search."""
     is_a_request = not {"please", "recipe", "recipes", "tonight", "today"}.isdisjoint(said)
@@ -163,8 +176,10 @@ def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
     """ "No olives, ever" is for good, and "I like olives now" ends that."""
     for statement in statements:
         ending = said[max(statement.end - 2, 0) : statement.end + 2]
-        if statement.role in ("no", "without") and "ever" in ending:
+        if statement.role in ("no", "without") and not _FOR_GOOD.isdisjoint(ending):
             statement.role = "dislike"
+        if statement.role == "no" and ending[1:2] == ["anymore"]:
+            statement.role = "gone"
         if statement.cue_text == "leave" and ending[1:2] in (["out"], ["off"]):
             statement.role = "without"
         is_welcome = statement.cue_text.endswith(("like", "love", "enjoy", "can eat", "can have"))

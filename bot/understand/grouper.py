@@ -121,7 +121,9 @@ class Grouper:
         is_a_question = after and after.text == "question" and self._joint == "comma"
         is_wanted = after and after.cue and after.cue.after == "ideas" and self._joint
         is_a_dish = run.entries[-1].name.category
-        if is_a_dish and (is_a_question or is_wanted or self._words[0] == "any"):
+        if is_a_dish and (
+            is_a_question or is_wanted or self._words[0] == "any" or "maybe" in self._words
+        ):
             return "ideas"
         return None
 
@@ -190,6 +192,8 @@ class Grouper:
         current = self._open
         if self._has_subject and current and current.entries[-1].is_known:
             return not leads or cue.after == "allergy"
+        if not leads and self._words[-1:] in (["they"], ["it"]):
+            return True
         if leads or cue.after != "allergy" or not (self._has_subject and current):
             return False
         # "A quorn allergy", but not "my son is allergic".
@@ -262,7 +266,8 @@ class Grouper:
         named = self._named
         statement = self._begin(role, piece)
         refers_back = following.refers_back or (
-            piece.text.endswith("list") and not following.entries
+            piece.text.endswith(("list", " it", " them", " them all", " it all"))
+            and not following.entries
         )
         if refers_back and named and role in OWNING | LOSING | RESTRICTING | VERBATIM:
             self._refer_back(named, statement, following)

@@ -66,7 +66,7 @@ AMBIGUOUS: dict[str, list[str]] = vocabulary.AMBIGUOUS | _WORDS["ambiguous"]
 SHORTHAND: dict[str, str] = _WORDS["shorthand"]
 STORAGE: dict[str, str] = _WORDS["storage"]
 ALLERGEN_NAMES: dict[str, str] = _WORDS["allergen_names"]
-GRAMMAR = PREPOSITIONS | VERBS | PEOPLE | UNREAL | QUESTION_OPENERS | NEGATIONS
+GRAMMAR = PREPOSITIONS | VERBS | PEOPLE | (UNREAL - CHATTER) | QUESTION_OPENERS | NEGATIONS
 
 
 def command_words() -> list[str]:

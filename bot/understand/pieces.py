@@ -36,6 +36,8 @@ _LIMIT = re.compile(
     r"|(?:(?:things?|items?|ingredients?) )?(?P<most_missing>missing|to buy|extra ingredients?))\b"
 )
 _LONGEST_AMOUNT = 60
+# "Wife's" is no slip for "wines".
+_PERSONS = phrasebook.HOUSEHOLD | phrasebook.OTHERS
 _DATED = Cue(after="dated")
 
 
@@ -91,7 +93,12 @@ class Labeller:
             elif word.endswith("os") and f"{word[:-1]}es" in self._matcher.words:
                 # "Potatos" is a name, and "sweet potatos" is not.
                 words[at] = f"{word[:-1]}es"
-            elif word in self._known or not word.isalpha() or category_named(word):
+            elif (
+                word in self._known
+                or not word.isalpha()
+                or category_named(word)
+                or word[:-1] in _PERSONS
+            ):
                 continue
             elif guess := self._guess(words, at):
                 words[at] = guess

@@ -3,7 +3,7 @@
 from bot.understand import phrasebook as words
 from bot.understand.entries import Entry
 from bot.understand.meaning import Avoided, Meaning
-from bot.understand.statements import BARE, OWNING, TALK, Statement
+from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
 from bot.understand.tokens import Tokens
 from search.foods.text import singular
 from search.labels.diets import DIETS, GROUPS
@@ -149,6 +149,7 @@ def find_allergens(statements: list[Statement]) -> None:
         [s for s in foods if s.role == "allergy"],
         [s for s in near if s.role == BARE],
         [s for s in foods if s.role in _UNCLAIMED],
+        [s for s in near if s.role in LOSING],
     ):
         for statement in candidates:
             statement.role = "allergy"

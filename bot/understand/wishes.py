@@ -86,7 +86,8 @@ def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: 
     if is_plain and is_open:
         asks_for_any = not said.isdisjoint(("something", "anything"))
         is_described = not said.isdisjoint(words.DESCRIPTIONS)
-        if has_wishes or (asks_for_any and is_described):
+        is_a_meal = len(pieces) == 1 and not said.isdisjoint(words.MEALS)
+        if has_wishes or is_a_meal or (asks_for_any and is_described):
             return True
     if not said.isdisjoint(words.NOT_REQUESTS) or not is_open:
         return False
