@@ -98,7 +98,10 @@ def _settle_bare_lists(statements: list[Statement]) -> None:
             is_wish = strays <= 1 and (not has_talk or has_business)
             statement.role = "ask" if is_wish or (dishes and not statement.strays) else TALK
         elif len(foods) > 1:
-            statement.role = "have" if strays < len(foods) else TALK
+            # Words before each food are mostly brands: "Aashirvaad atta, Tata salt".
+            is_tidy = statement.end == foods[-1].span[1] and all(e.joint for e in foods[1:])
+            is_tidy &= not any(word.endswith("ing") for word in foods[0].lead)
+            statement.role = "have" if strays < len(foods) + 2 * is_tidy else TALK
         elif foods and strays <= (foods[0].amount is not None or in_all > 2):
             is_alone = has_talk and not odd and not has_business and in_all < 2
             statement.role = TALK if is_alone and not foods[0].amount else "have"
@@ -182,6 +185,8 @@ def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
             statement.role = "gone"
         if statement.cue_text == "leave" and ending[1:2] in (["out"], ["off"]):
             statement.role = "without"
+        if statement.cue_text == "take" and ending[1:2] in (["out"], ["off"]):
+            statement.role = "remove"
         is_welcome = statement.cue_text.endswith(("like", "love", "enjoy", "can eat", "can have"))
         if statement.role == "neutral" and is_welcome and ending[1:2] in (["now"], ["again"]):
             statement.role = "lifted"

@@ -165,6 +165,8 @@ def _describes(name: Piece, following: list[Piece]) -> bool:
         word = piece.text
         if piece.kind != "word" or word in words.GRAMMAR or word.endswith(("ing", "ed", "ly")):
             break
+        if word in words.THINGS and word not in _NO_CONTENT:
+            return True
         if word.isalpha() and _is_stray(word):
             return is_everyday(singular(word))
         if word in words.CHATTER and word not in ("of", "a"):

@@ -235,6 +235,8 @@ class Grouper:
         if not {"i", "we"}.isdisjoint(subject[-2:]):
             return False
         cue = self._cue_words
+        if cue[-1] in (":", "-", "haul", "done", "came", "arrived", "delivered"):
+            return False
         if role == "gone" and not {"of", "no", "not"}.intersection(cue):
             return False
         if role == "bought" and ({"me", "us", "dropped", "over", "home"}.intersection(cue)):

@@ -118,7 +118,7 @@ class _Node:
     @cached_property
     def cue(self) -> Cue | None:
         ended = self.next.get("")
-        return ended and Cue(**{table: meaning for _, table, meaning in ended._tails})
+        return Cue(**{table: meaning for _, table, meaning in ended._tails}) if ended else None
 
 
 class Cues:

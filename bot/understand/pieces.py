@@ -100,6 +100,9 @@ class Labeller:
                 or word[:-1] in _PERSONS
             ):
                 continue
+            elif "'" in tokens.folded[slice(*tokens.spans[at])]:
+                # A person or a brand: "Rao's".
+                continue
             elif guess := self._guess(words, at):
                 words[at] = guess
                 mended.add(at)

@@ -22,7 +22,7 @@ class Reader:
 
     def warm_up(self) -> None:
         """Loads all that is otherwise loaded on first use."""
-        self.read("2 x 400 g chiken expires 3 March", date(2000, 1, 1))
+        self.read("2 x 400 g chickken expires 3 March", date(2000, 1, 1))
 
     def read(
         self, text: str, today: date, *, assume: Assume | None = None, day_first: bool | None = None

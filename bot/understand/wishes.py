@@ -68,34 +68,26 @@ def _refuses(piece: Piece) -> bool:
 
 
 def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: bool) -> bool:
-    said = {
-        word
-        for piece in pieces
-        if piece.kind in ("word", "name", "cue")
-        for word in piece.text.split()
-    }
+    """Whether a message that says nothing else asks for dishes: "options for dinner?"."""
+    is_open = all(s.role in _UNDECIDED or (s.role == "no" and not s.entries) for s in statements)
+    if not (pieces and is_open):
+        return False
     if any(piece.cue and piece.cue.other in ("enquiry", "idiom") for piece in pieces):
         return False
-    is_plain = all(
-        piece.text in _USUAL
-        or (piece.text in ("i", "am") and any(s.role == "want" for s in statements))
-        for piece in pieces
-        if piece.kind == "word" and piece.text.isalpha()
-    )
-    is_open = all(s.role in _UNDECIDED or (s.role == "no" and not s.entries) for s in statements)
-    if is_plain and is_open:
-        asks_for_any = not said.isdisjoint(("something", "anything"))
-        is_described = not said.isdisjoint(words.DESCRIPTIONS)
-        is_a_meal = len(pieces) == 1 and not said.isdisjoint(words.MEALS)
-        if has_wishes or is_a_meal or (asks_for_any and is_described):
+    worded = [piece for piece in pieces if piece.kind in ("word", "name", "cue")]
+    said = {word for piece in worded for word in piece.text.split()}
+    wanting = {statement.cue_text for statement in statements if statement.role == "want"}
+    odd = {p.text for p in worded if p.kind == "word" and p.text.isalpha()} - _USUAL
+    if odd <= ({"i", "am"} if wanting else set()):
+        is_described = "anything" in wanting and not said.isdisjoint(words.DESCRIPTIONS)
+        if has_wishes or is_described:
             return True
-    if not said.isdisjoint(words.NOT_REQUESTS) or not is_open:
+    if not said.isdisjoint(words.NOT_REQUESTS):
         return False
-    wanting = {"something", "fancy", "craving"}.intersection(s.cue_text for s in statements)
-    if wanting and said.isdisjoint(words.VERBS - {"am"}) and "wrong" not in said:
+    if wanting & {"something", "fancy", "craving"} and said.isdisjoint(words.VERBS - {"am"}):
         return True
-    names_a_meal = not words.MEALS.isdisjoint(map(singular, said))
-    is_asked = (
-        not said.isdisjoint(words.REQUESTS) or pieces[-1].text == "question" if pieces else False
-    )
-    return names_a_meal and (is_asked or has_wishes)
+    # "Late night snack."
+    if singular(pieces[-1].text) in words.MEALS and said.isdisjoint(words.GRAMMAR):
+        return True
+    is_asked = not said.isdisjoint(words.REQUESTS) or pieces[-1].text == "question"
+    return (is_asked or has_wishes) and not words.MEALS.isdisjoint(map(singular, said))
