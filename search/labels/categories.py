@@ -1,130 +1,214 @@
-"""What kind of dish a recipe is, from its title, its tags and what it is made of."""
+"""What kinds of dish a recipe is: by its title if that says, else by the weight of evidence."""
 
-import re
-import tomllib
-from enum import IntEnum
-from pathlib import Path
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from functools import cache
 
-import msgspec
+from search.foods.lexicon import Lexicon
+from search.labels.anchors import Category, built_in_categories
+from search.labels.dishes import TITLE_KEYS, Kind, Reading, TitleReader, phrases
+from search.labels.evidence import Evidence, plain_words
+from search.labels.fitting import Example, fit
+from search.labels.makeup import Course, Makeup, Taster
+from search.labels.model import Linear
+from search.labels.naming import Names, stems
 
-from search.foods.lexicon import Food
-from search.foods.text import singular, words
+__all__ = ["CATEGORIES", "Categories", "Course", "category_named"]
 
-FILE = Path(__file__).with_name("categories.toml")
-_ACCOMPANIMENT = re.compile(r" (?:with|w/|in|on|over|for|from|a la|al) | - |[(:]", re.I)
+CATEGORIES = tuple(built_in_categories())
 
+# What a dish of each course is, if it is nothing more particular.
+_PLAIN = {Course.MEAL: "main", Course.SIDE: "side", Course.SWEET: "dessert", Course.DRINK: "drink"}
+_NOT_PLAIN = {
+    Course.MEAL: {"soup", "salad", "breakfast"},
+    Course.SIDE: {"salad", "snack", "baked goods"},
+    Course.SWEET: {"salad", "breakfast", "muffin"},
+    Course.DRINK: set(),
+}
+# These are side dishes unless there is enough in them.
+_LIGHT = {"salad", "casserole"}
+_FLESH_THAT_MAKES_A_MEAL = 0.25
+_DRINK_THAT_MAKES_A_COCKTAIL = 0.02
 
-class Course(IntEnum):
-    MEAL = 0
-    SIDE = 1
-    SWEET = 2
-    DRINK = 3
-    COMPONENT = 4
-
-
-class Category(msgspec.Struct, forbid_unknown_fields=True):
-    course: Literal["meal", "side", "sweet", "drink", "component"]
-    words: str
-    names: str = ""
-    within: list[str] = []
-    taste: Literal["sweet", "savoury"] | None = None
-
-
-CATEGORIES = msgspec.convert(tomllib.loads(FILE.read_text(encoding="utf-8")), dict[str, Category])
-
-
-def _stems(text: str) -> tuple[str, ...]:
-    return tuple(map(singular, words(text)))
+# What each sign adds to the model's log-odds. With no model, any one of them is enough.
+_TAG, _STEP, _HINT, _FOODS = 4.0, 3.0, 2.5, 1.5
+_FOODS_SHARE = 0.6
+# The log-odds that the model needs with no sign to back it.
+_UNAIDED = 1.0
 
 
-def _by_phrase(phrases: dict[str, list[str]]) -> dict[tuple[str, ...], list[str]]:
-    table: dict[tuple[str, ...], list[str]] = {}
-    for name, listed in phrases.items():
-        for phrase in filter(None, listed):
-            table.setdefault(_stems(phrase), []).append(name)
-    return table
+class Categories:
+    def __init__(self, categories: dict[str, Category], lexicon: Lexicon) -> None:
+        self._kinds = {name: Kind(name, about, lexicon) for name, about in categories.items()}
+        kinds = list(self._kinds.values())
+        self._taste, self._read = Taster(lexicon), TitleReader(kinds, lexicon)
+        self._tags = Names(_called(categories))
+        self.names = _names(categories)
+        self._steps = [
+            (plain_words(phrase.lower()), kind) for phrase, kind in phrases(kinds, "steps")
+        ]
+        self._with_foods = [kind for kind in kinds if kind.foods]
+        self._made_of = [kind for kind in kinds if kind.made_of]
+        self._breads = set(map(stems, categories["cake and bread"].titles))
+        self._yeast = lexicon["yeast"]
 
+    def of(self, evidence: Evidence, model: Linear | None) -> tuple[list[str], Course]:
+        makeup = self._taste(evidence)
+        reading = self._read(evidence, makeup)
+        tagged, found = self._tagged(evidence), list(reading.named)
+        is_settled = any(kind.about.course for kind in found)
+        likely = []
+        if not is_settled or tagged.difference(found):
+            likely = self._likely(evidence, makeup, reading, tagged, model)
+        if not is_settled:
+            found += [kind for kind in likely if kind.about.course][:1]
+            found += [kind for kind in likely if not kind.about.course]
+        courses = (kind.course(makeup) for kind in found)
+        course = next((course for course in courses if course is not None), makeup.course)
 
-_BY_TITLE_WORD = _by_phrase({name: about.words.split(",") for name, about in CATEGORIES.items()})
-_BY_NAME = _by_phrase({name: [name, *about.names.split(",")] for name, about in CATEGORIES.items()})
+        vouched = [kind for kind in likely if kind in tagged]
+        if course is Course.SIDE and _is_meal(found, vouched, makeup):
+            found, course = [kind for kind in found if kind.name != "side"], Course.MEAL
+        found += [kind for kind in vouched if kind.course(makeup) in (course, None)]
+        return self._completed({kind.name for kind in found}, course, evidence, makeup, reading)
+
+    def fit(self, sample: list[Evidence]) -> Linear | None:
+        """The words that name a dish are hidden, so the model learns to do without them."""
+        examples = []
+        for evidence in sample:
+            makeup = self._taste(evidence)
+            reading = self._read(evidence, makeup)
+            kinds = reading.named or [
+                kind
+                for kind, worth in self._signs(evidence, reading, self._tagged(evidence)).items()
+                if worth >= _HINT and kind.admits(evidence, makeup)
+            ]
+            names = {kind.name for kind in kinds}
+            if not names and reading.food and makeup.course in _PLAIN:
+                names = {_PLAIN[makeup.course]}
+            if names:
+                examples.append(Example(_features(evidence, makeup, reading), names))
+        return fit(examples)
+
+    def _likely(
+        self,
+        evidence: Evidence,
+        makeup: Makeup,
+        reading: Reading,
+        tagged: set[Kind],
+        model: Linear | None,
+    ) -> list[Kind]:
+        """Likeliest first."""
+        signs = self._signs(evidence, reading, tagged)
+        odds = model.log_odds(_features(evidence, makeup, reading)) if model else {}
+        scores = {}
+        for name, kind in self._kinds.items():
+            if kind in signs:
+                # What the model has not learnt, such as a rare category, is left to its signs.
+                score = odds.get(name, -_FOODS) + signs[kind]
+            elif name in odds:
+                score = odds[name] - _UNAIDED * (name not in _PLAIN.values())
+            else:
+                continue
+            if score >= 0 and kind.admits(evidence, makeup):
+                # A stew is a main dish too, and the narrower name says more.
+                scores[kind] = (kind not in tagged or name not in _PLAIN.values(), score)
+        return sorted(scores, key=scores.__getitem__, reverse=True)
+
+    def _tagged(self, evidence: Evidence) -> set[Kind]:
+        parts = (part for tag in evidence.tags for part in tag.split("/"))
+        kinds = {self._kinds[name] for name in map(self._tags.as_tag, parts) if name}
+        # Publishers tag a recipe with its foods too.
+        return kinds.difference(self._made_of)
+
+    def _signs(self, evidence: Evidence, reading: Reading, tagged: set[Kind]) -> dict[Kind, float]:
+        words = evidence.step_words
+        vocabulary, steps = set(words), f" {' '.join(words)} "
+        done = {
+            kind
+            for phrase, kind in self._steps
+            if vocabulary.issuperset(phrase) and f" {' '.join(phrase)} " in steps
+        }
+        typical = {k for k in self._with_foods if evidence.share_of(k.foods) >= _FOODS_SHARE}
+        signs: dict[Kind, float] = defaultdict(float)
+        hinted = set(reading.hinted)
+        for worth, kinds in (_TAG, tagged), (_STEP, done), (_HINT, hinted), (_FOODS, typical):
+            for kind in kinds:
+                signs[kind] += worth
+        if reading.food and reading.food.role == "protein":
+            for kind in self._read.beside(evidence):
+                signs[kind] -= _STEP
+        return signs
+
+    def _completed(
+        self, names: set[str], course: Course, evidence: Evidence, makeup: Makeup, reading: Reading
+    ) -> tuple[list[str], Course]:
+        """Adds what follows from the course and the foods."""
+        # A noodle soup is no pasta dish, but a thick stew is a meat dish.
+        solid = 1 - evidence.wetness if "soup" in names else 1
+        for kind in self._made_of:
+            its_course, least = kind.course(makeup), kind.about.share or _FOODS_SHARE
+            is_in_keeping = its_course is None or (its_course is course and not makeup.is_sweet)
+            if is_in_keeping and evidence.share_of(kind.made_of) * solid >= least:
+                names.add(kind.name)
+        if "soup" in names:
+            names.discard("pasta")
+        if course is Course.MEAL and names <= _LIGHT and names and not makeup.is_filling:
+            course = Course.SIDE
+        if course is Course.DRINK:
+            strong = evidence.share_of(self._kinds["cocktail"].needs)
+            names.update(["cocktail"] * (strong > _DRINK_THAT_MAKES_A_COCKTAIL))
+        names.update([broad for name in names for broad in self._kinds[name].about.within])
+        names.discard("baked goods" if course is Course.MEAL else "main")
+        is_bread = "cake and bread" in names and (
+            reading.dish in self._breads or self._yeast in evidence.families
+        )
+        if course in _PLAIN and names.isdisjoint(_NOT_PLAIN[course]) and not is_bread:
+            names.add(_PLAIN[course])
+        return [name for name in self._kinds if name in names], course
 
 
 def category_named(text: str) -> str | None:
-    """The category that a person means by "soups", "stew" or "cake"."""
-    stems = _stems(text)
-    return next(iter(_BY_NAME.get(stems) or _BY_TITLE_WORD.get(stems) or ()), None)
+    """Among the built-in categories, and with no allowance for typos."""
+    return _built_in_names().exactly(text)
 
 
-class Makeup(NamedTuple):
-    """Each food's share of a recipe's weight, water and frying oil apart."""
-
-    shares: dict[Food, float]
-
-    def of(self, *roles: str) -> float:
-        return sum(share for food, share in self.shares.items() if food.role in roles)
-
-    def with_tags(self, *tags: str) -> float:
-        return sum(
-            share
-            for food, share in self.shares.items()
-            if food.role == "protein" and not food.tags.isdisjoint(tags)
-        )
+@cache
+def _built_in_names() -> Names:
+    return _names(built_in_categories())
 
 
-def _in_title(title: str, taste: str) -> list[str]:
-    stems = _stems(_ACCOMPANIMENT.split(title, 1)[0])
-    for end in range(len(stems), 0, -1):
-        for start in range(max(end - 3, 0), end):
-            if names := _BY_TITLE_WORD.get(stems[start:end]):
-                fitting = [name for name in names if CATEGORIES[name].taste in (None, taste)]
-                # "Butter" and "sauce" name the dish only when nothing follows them.
-                if fitting and (
-                    end >= len(stems) - 1 or CATEGORIES[fitting[0]].course != "component"
-                ):
-                    return fitting
-    return []
+def _called(categories: dict[str, Category]) -> list[tuple[str, str]]:
+    others = [(other, name) for name, about in categories.items() for other in about.names]
+    return [(name, name) for name in categories] + others
 
 
-def classify(title: str, tags: list[str], makeup: Makeup) -> tuple[list[str], Course]:
-    meat, fish = makeup.with_tags("meat"), makeup.with_tags("fish", "crustacean", "mollusc")
-    savoury = meat + fish + makeup.of("vegetable")
-    sweet = makeup.of("sweet") + makeup.of("fruit") / 3
-    is_sweet = meat + fish < 0.05 and sweet > 0.06 + savoury / 3
-    found = _in_title(title, "sweet" if is_sweet else "savoury")
-    if not found or "stock" not in title.lower():
-        found += (
-            [name for tag in tags for name in _BY_NAME.get(_stems(tag), ())] if not found else []
-        )
-    course = Course[CATEGORIES[found[0]].course.upper()] if found else None
+def _names(categories: dict[str, Category]) -> Names:
+    dishes = [
+        (dish, name)
+        for name, about in categories.items()
+        for key in TITLE_KEYS
+        for dish in getattr(about, key)
+    ]
+    # In running text, "aloo gobi" is two foods and "dog biscuit" is no wish.
+    words = [(dish, name) for dish, name in dishes if " " not in dish and name != "basics"]
+    return Names(_called(categories) + words, if_asked=dishes)
 
-    is_hearty = meat + fish > 0.12
-    if course is Course.SWEET and not is_sweet:
-        found = [name for name in found if name != "cake and bread" or savoury < 0.25]
-        course = Course.MEAL if is_hearty or (savoury > 0.25 and "pie" in found) else Course.SIDE
-    elif course is Course.MEAL and is_sweet:
-        course = Course.SWEET
-    elif course is None:
-        drink = makeup.of("drink")
-        if drink > 0.3 and savoury < 0.1 and makeup.of("starch") < 0.02:
-            is_alcoholic = any("alcohol" in food.tags for food in makeup.shares)
-            found, course = ["cocktail" if is_alcoholic else "drink"], Course.DRINK
-        elif is_sweet:
-            course = Course.SWEET
-        elif is_hearty or makeup.of("protein") > 0.25:
-            course = Course.MEAL
-        elif makeup.of("vegetable", "starch", "protein") > 0.45:
-            found, course = ["side"], Course.SIDE
-        else:
-            course = Course.COMPONENT
 
-    if course is Course.SWEET and not {"salad", "breakfast", "muffin"}.intersection(found):
-        found.append("dessert")
-    if course is Course.MEAL and not {"soup", "salad", "breakfast"}.intersection(found):
-        found += ["main"] + ["meat"] * (meat > 0.2)
-    if course is Course.MEAL and fish > 0.15:
-        found.append("fish")
-    if "salad" in found and course is Course.MEAL and makeup.of("protein", "starch") < 0.15:
-        course = Course.SIDE
-    implied = [broad for name in found for broad in CATEGORIES[name].within]
-    return list(dict.fromkeys(found + implied)), course
+def _is_meal(found: list[Kind], vouched: list[Kind], makeup: Makeup) -> bool:
+    """Sausages and mash; or a ratatouille that its source calls a main dish."""
+    if any(kind.name != "side" for kind in found):
+        return False
+    return makeup.flesh > _FLESH_THAT_MAKES_A_MEAL or any(kind.name == "main" for kind in vouched)
+
+
+def _features(evidence: Evidence, makeup: Makeup, reading: Reading) -> set[str]:
+    heading = evidence.headings[0]
+    features = {*evidence.step_words, f"course {makeup.course.name}"}
+    features.update([f"title {word}" for word in heading if word not in reading.dish])
+    features.update([f"with {word}" for word in evidence.title[len(heading) :][-1:]])
+    features.update([f"food {food.name}" for food in evidence.families])
+    features.update([f"much {f.name}" for f, share in evidence.families.items() if share > 0.15])
+    roles = evidence.roles.items()
+    features.update([f"{role} {int(share**0.5 * 6)}" for role, share in roles if share])
+    features.update([f"wet {level}" for level in range(int(evidence.wetness * 8) + 1)])
+    return features

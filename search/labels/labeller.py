@@ -1,30 +1,55 @@
 """Gives a recipe its categories and its cuisine."""
 
-from search.labels.categories import CATEGORIES
-from search.labels.naming import Names
+from copy import copy
+from typing import NamedTuple
 
-_CUISINES = """african, brazilian, british, cajun, caribbean, chinese, filipino, french, german,
-    greek, indian, irish, italian, japanese, korean, mexican, middle eastern, moroccan, russian,
-    southern, spanish, thai, vietnamese"""
+from search.foods.lexicon import Lexicon
+from search.labels.anchors import Anchors
+from search.labels.categories import Categories
+from search.labels.cuisines import Cuisines
+from search.labels.evidence import Evidence
+from search.labels.makeup import Course
+from search.labels.model import Model
+
+# From fewer recipes, a model is worse than the anchors alone.
+FEWEST_TO_FIT = 2_000
+MOST_TO_FIT = 20_000
+
+
+class Labels(NamedTuple):
+    categories: list[str]
+    course: Course
+    cuisine: str | None
 
 
 class Labeller:
-    def __init__(self) -> None:
-        self.categories = tuple(CATEGORIES)
-        self.cuisines = tuple(name.strip() for name in _CUISINES.split(","))
-        named = [(name, name) for name in CATEGORIES]
-        for field in ("names", "words"):
-            for name, about in CATEGORIES.items():
-                named += [(phrase, name) for phrase in getattr(about, field).split(",")]
-        self._category_names = Names(named)
-        others = [("tex-mex", "mexican"), ("creole", "cajun"), ("jamaican", "caribbean")]
-        self._cuisine_names = Names([*((name, name) for name in self.cuisines), *others])
+    def __init__(self, anchors: Anchors, lexicon: Lexicon) -> None:
+        self.categories, self.cuisines = tuple(anchors.categories), tuple(anchors.cuisines)
+        self.version = anchors.version
+        self.model = Model()
+        self._categories = Categories(anchors.categories, lexicon)
+        self._cuisines = Cuisines(anchors.cuisines, lexicon)
+
+    def __call__(self, evidence: Evidence) -> Labels:
+        categories, course = self._categories.of(evidence, self.model.categories)
+        return Labels(categories, course, self._cuisines.of(evidence, self.model.cuisines))
+
+    def fit(self, sample: list[Evidence]) -> Model:
+        return Model(self._categories.fit(sample), self._cuisines.fit(sample))
+
+    def with_model(self, model: Model) -> "Labeller":
+        labeller = copy(self)
+        labeller.model = model
+        return labeller
 
     def category_named(self, words: str, *, typos: bool = True) -> str | None:
-        """The category that a person means by "stew", "biscuits" or "sopu"."""
-        names = self._category_names
+        """The category that a person means by "stew", "biscuits" or "sopu".
+
+        For words in running text, pass `typos=False`: only plain names then count.
+        """
+        names = self._categories.names
         return names.loosely(words) if typos else names.exactly(words)
 
     def cuisine_named(self, words: str, *, typos: bool = True) -> str | None:
-        names = self._cuisine_names
+        names = self._cuisines.names
         return names.loosely(words) if typos else names.exactly(words)

@@ -1,6 +1,9 @@
 """Everything the bot works out about one recipe."""
 
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from search.foods.lexicon import Food, Lexicon
@@ -10,9 +13,12 @@ from search.foods.nutrition import Nutrition, Portion, Scales
 from search.foods.steps import StepReader
 from search.foods.text import fold, singular
 from search.labels import timing
-from search.labels.categories import Course, Makeup, classify
+from search.labels.anchors import Anchors
 from search.labels.diets import Restrictions, diets_of
+from search.labels.evidence import Evidence
 from search.labels.labeller import Labeller
+from search.labels.makeup import Course
+from search.labels.model import Model
 from search.recipe import Recipe
 
 # What a line with no usable amount is taken to weigh, in grams.
@@ -83,27 +89,40 @@ class Profile:
 
 
 class Analyst:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, own_anchors: Path | None = None) -> None:
         self.lexicon = lexicon
         self.matcher = Matcher(lexicon)
         self.lines = LineReader(self.matcher)
-        self.labels = Labeller()
+        self.labels = Labeller(Anchors.load(lexicon, own_anchors), lexicon)
         self._steps = StepReader(self.matcher)
         self._scales = Scales(lexicon)
 
+    def fit(self, sample: Iterable[Recipe]) -> Model:
+        """A model of categories and cuisines, learnt from what the anchors make of the sample."""
+        evidence = []
+        for recipe in sample:
+            lines, portions = self._weighed(recipe, self.lines.read_all(recipe.ingredients))
+            needs = _needs(recipe.title, lines, portions)
+            evidence.append(_evidence(recipe, lines, portions, needs))
+        return self.labels.fit(evidence)
+
+    def with_model(self, model: Model) -> "Analyst":
+        analyst = copy(self)
+        analyst.labels = self.labels.with_model(model)
+        return analyst
+
     def profile(self, recipe: Recipe) -> Profile:
         every_line = self.lines.read_all(recipe.ingredients)
-        lines = [line for line in every_line if line.is_ingredient] + self._only_named(recipe)
-        portions = [self._scales.weigh(line) for line in lines]
+        lines, portions = self._weighed(recipe, every_line)
         needs = _needs(recipe.title, lines, portions)
         mentioned = {food for need in needs for food in need.foods}
         mentioned.update(food for line in lines for food in line.phrase.traces)
         prose = [*recipe.directions, recipe.notes or ""]
         mentioned.update(self._steps.unlisted(recipe.title, prose, every_line))
-        makeup = Makeup({need.foods[0]: need.share for need in needs if need.foods})
-        categories, course = classify(recipe.title, recipe.tags, makeup)
+        evidence = _evidence(recipe, lines, portions, needs)
+        categories, course, cuisine = self.labels(evidence)
 
-        steps = " ".join(recipe.directions).lower()
+        steps = evidence.steps
         total = self._scales.total(lines, portions)
         stated = recipe.servings or timing.stated_servings(steps)
         guessed = max(round(total.calories / _CALORIES_PER_SERVING[course]), 1) if total else 4
@@ -116,7 +135,7 @@ class Analyst:
             tags=frozenset().union(*(food.tags for food in mentioned)),
             unresolved=[line.text for line in lines if not line.understood],
             categories=categories,
-            cuisine=self._tagged_cuisine(recipe),
+            cuisine=cuisine,
             course=course,
             minutes=round(recipe.total_time or timing.estimate_minutes(steps, len(lines))),
             servings=servings,
@@ -124,9 +143,11 @@ class Analyst:
             nutrition=total and Nutrition(*(value / servings for value in total)),
         )
 
-    def _tagged_cuisine(self, recipe: Recipe) -> str | None:
-        named = (self.labels.cuisine_named(tag, typos=False) for tag in recipe.tags)
-        return next(filter(None, named), None)
+    def _weighed(
+        self, recipe: Recipe, every_line: list[Line]
+    ) -> tuple[list[Line], list[Portion | None]]:
+        lines = [line for line in every_line if line.is_ingredient] + self._only_named(recipe)
+        return lines, [self._scales.weigh(line) for line in lines]
 
     def _only_named(self, recipe: Recipe) -> list[Line]:
         """Foods in the NER column that no line has. Its other items are pieces of the lines."""
@@ -139,6 +160,19 @@ class Analyst:
             if singular(fold(name).rpartition(" ")[2])[:-1] not in text
         ]
         return [line for line in absent if line.is_ingredient and line.understood]
+
+
+def _evidence(
+    recipe: Recipe, lines: list[Line], portions: list[Portion | None], needs: list[Need]
+) -> Evidence:
+    liquid = everything = 0.0
+    for line, portion in zip(lines, portions, strict=True):
+        if portion and (food := line.food):
+            everything += portion.grams
+            liquid += portion.grams * (food.role == "liquid")
+    shares = {need.foods[0]: need.share for need in needs if need.foods}
+    steps = " ".join(recipe.directions).lower()
+    return Evidence(recipe.title, steps, recipe.tags, shares, liquid / (everything or 1))
 
 
 def _needs(title: str, lines: list[Line], portions: list[Portion | None]) -> list[Need]:
