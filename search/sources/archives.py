@@ -110,6 +110,9 @@ def in_zip(file: IO[bytes], budget: Budget, is_wanted: Callable[[str], bool]) ->
     with _as_damage():
         archive = zipfile.ZipFile(file)
     budget.count(len(archive.infolist()))
+    # In a zip of zips that is cut short, zipfile finds the last whole one and takes it for all.
+    if min((member.header_offset for member in archive.infolist()), default=0) not in (0, 4):
+        raise zipfile.BadZipFile
     entries = []
     for member in archive.infolist():
         name = _zip_name(member)

@@ -71,7 +71,7 @@ def backed_up(tables: Node) -> Iterator[Node]:
     def joined(line: Node) -> Node:
         food, used = _id(line.get("foodid")), _id(line.get("referencedrecipeid"))
         return line | {
-            "food": food and foods.get(food, line.get("originaltext") or "unnamed food"),
+            "food": food and (foods.get(food) or {"id": food}),
             "unit": units.get(_id(line.get("unitid"))),
             "referencedrecipe": used and {"id": used, "name": recipes.get(used, {}).get("name")},
         }
@@ -117,10 +117,10 @@ def _ingredient(line: Node) -> str | Link:
         if quantity not in ("", "1") and not unit:
             food = text(node(line.get("food")).get("pluralname")) or food
         return ingredient_line(quantity, unit if quantity else "", food, note)
-    if not note:
-        written = text(line.get("originaltext")) or text(line.get("display"))
-        if line.get("food") and not written:
-            raise MalformedError("an ingredient with no name")
+    written = text(line.get("originaltext")) or text(line.get("display"))
+    if line.get("food") and not written:
+        raise MalformedError("an ingredient whose food has no name")
+    if line.get("food") or not note:
         # A row left blank shows its default quantity.
         return "" if written == quantity else written
     # Mealie gives a quantity of 1 to a line that is all text.

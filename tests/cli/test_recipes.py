@@ -1,10 +1,21 @@
+import hashlib
 import json
 import os
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+
+from adapters.cli.recipes import add_download
+from search.index.library import Library
+from search.sources import hub
+from search.sources.rows import SourceError
+from search.sources.unread import Unread
+from search.sources.uploads import read_upload
+from tests.sources import samples
 
 SATAY = {
     "title": "Satay soup",
@@ -95,3 +106,105 @@ def test_an_unknown_source_gets_the_list_of_real_ones(pantrybot, data_dir, actio
 def test_a_mistake_in_the_operators_foods_is_named_in_one_line(pantrybot, data_dir):
     (data_dir / "foods.toml").write_text("[pesto\n")
     assert "foods.toml" in pantrybot("recipes", "rebuild").failure
+
+
+def test_the_commonest_lines_not_understood_come_before_the_counts(pantrybot, data_dir):
+    other = {"title": "Other", "ingredients": ["2 frobs", "3 cups zorblax"]}
+    lines = pantrybot("recipes", "add", write("a.jsonl", SATAY, other, MYSTERY)).out.splitlines()
+    assert "2 of 3 recipes" in lines[0] and "withheld" in lines[0]
+    assert [*map(str.strip, lines[1:])] == [
+        "2 × 3 cups zorblax",
+        "1 × 2 frobs",
+        "3 added, 0 skipped",
+    ]
+
+
+def test_a_huge_source_is_sampled_from_end_to_end(library):
+    rows = "\n".join(map(json.dumps, [SATAY] * 100 + [MYSTERY] * 100))
+    unread = Unread(20)
+    assert len(list(unread.watching(read_upload("a.jsonl", rows.encode()).recipes))) == 200
+    summary, line = unread.report(library.analyst.lines)
+    assert "of 20 sampled" in summary and 4 < int(line.split()[0]) < 16
+
+
+def test_an_imported_recipe_is_found_at_once_and_kept_once(pantrybot, data_dir):
+    Path("mine.csv").write_text('Name,Ingredients\nPlain tuna,"1 can tuna, drained"\nAir,\n')
+    assert pantrybot("recipes", "add", "mine.csv").out.splitlines() == [
+        "mine.csv: no ingredients: 1 (line 3)",
+        "1 added, 1 skipped",
+    ]
+    assert pantrybot("recipes", "add", "mine.csv").out.endswith("0 added, 2 skipped\n")
+    [answer] = pantrybot("chat", "--jsonl", lines=[{"user": "u", "text": "I have tuna"}]).objects
+    offered = [recipe for reply in answer["replies"] for recipe in reply.get("recipes", [])]
+    assert "Plain tuna" in [recipe["title"] for recipe in offered]
+
+
+def test_a_recipe_edited_and_renamed_in_mealie_keeps_its_id(pantrybot, data_dir):
+    [dish] = samples.dishes(1)
+    ids = []
+    for version in (dish, dish._replace(title="Better", parts=dish.parts[1:])):
+        Path("export.zip").write_bytes(samples.mealie([version]))
+        pantrybot("recipes", "add", "export.zip", "--name", "mealie")
+        ids += [recipe["id"] for recipe in pantrybot("recipes", "export", "mealie").objects]
+    assert ids == [ids[0]] * 2
+
+
+@pytest.mark.parametrize("name", ["out.zip", "out.json"])
+def test_a_schema_org_export_reads_back_in_as_it_was(pantrybot, data_dir, name):
+    pantrybot("recipes", "add", write("out.jsonl", MYSTERY, SATAY))
+    before = pantrybot("recipes", "export", "out").objects
+    pantrybot("recipes", "export", "out", "--format", "schema-org", "--output", name)
+    pantrybot("recipes", "add", name, "--name", "out")
+    assert pantrybot("recipes", "export", "out").objects == before
+
+
+def test_an_output_that_cannot_be_written_is_named(pantrybot, data_dir):
+    assert (
+        "Cannot write no/a.jsonl"
+        in pantrybot("recipes", "export", "--output", "no/a.jsonl").failure
+    )
+    assert "schema-org" in pantrybot("recipes", "export", "--output", "a.zip").failure
+
+
+COOKBOOK = samples.WRITERS["wikibooks.json"](samples.dishes(3))
+DOWNLOAD = hub.WIKIBOOKS._replace(sha256=hashlib.sha256(COOKBOOK).hexdigest())
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        pinned = f"/datasets/{DOWNLOAD.repository}/resolve/{DOWNLOAD.revision}/{DOWNLOAD.file}"
+        self.send_response(200 if self.path == pinned else 404)
+        self.send_header("X-Repo-Commit", DOWNLOAD.revision)
+        self.send_header("ETag", '"1"')
+        self.send_header("Content-Length", str(len(COOKBOOK)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(COOKBOOK)
+
+
+@pytest.fixture
+def hub_url(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_fetched_cookbook_carries_its_credit_and_licence(pantrybot, data_dir, hub_url):
+    add_download(Library(data_dir), DOWNLOAD, hub_url)
+    assert "3 added, 0 skipped" in pantrybot("recipes", "list").out
+    credits = [recipe["credit"] for recipe in pantrybot("recipes", "export", "wikibooks").objects]
+    assert credits == ["Wikibooks Cookbook editors, CC BY-SA 4.0"] * 3
+
+
+@pytest.mark.parametrize(
+    ("download", "cause"),
+    [(hub.WIKIBOOKS, "wrong checksum"), (DOWNLOAD._replace(file="a.json"), "Cannot download")],
+)
+def test_a_download_that_fails_or_differs_adds_nothing(data_dir, hub_url, download, cause):
+    with pytest.raises(SourceError, match=cause):
+        add_download(Library(data_dir), download, hub_url)
+    assert [source.name for source in Library(data_dir).sources()] == ["starter"]

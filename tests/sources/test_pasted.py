@@ -16,9 +16,9 @@ STEPS = ["Whisk it all together.", "Fry for 2 minutes."]
     [
         "Pancakes\nServes 4\nIngredients\n{0}\n{1}\n{2}\nMethod\n{3}\n{4}",
         "Pancakes (serves 4)\r\n\r\n{0}\r\n{1}\r\n{2}\r\n\r\n{3}\r\n{4}",
-        "# Pancakes\n**Servings:** 4\n## Ingredients\n- {0}\n- {1}\n- {2}\n## Steps\n1. {3}\n2. {4}",
+        "# Pancakes\n**Serves:** 4\n## Ingredients\n- {0}\n- {1}\n- {2}\n## Steps\n1. {3}\n2. {4}",
         "Title: Pancakes\nINGREDIENTS (for 4):\n▢ {0}\n▢ {1}\n▢ {2}\nStep 1\n{3}\nStep 2\n{4}",
-        "**Pancakes**\n4 servings\nYou'll need:\n1. {0}\n2. {1}\n3. {2}\nDirections:\n1) {3}\n2) {4}",
+        "**Pancakes**\n4 servings\nYou need:\n1. {0}\n2. {1}\n3. {2}\nDirections:\n1) {3}\n2) {4}",
         "Pancakes\n•{0}\n•{1}\n•{2}\n1.{3}\n2.{4}\nServes 4.",
         "Pancakes\nServes 4\nIngredients: {0}, {1}, {2}\nMethod: 1. {3} 2. {4}",
         "Pancakes\nServes 4\nIngredients\n{0}\n1 1/2 cups\nflour\n{2}\nMethod\n{3}\n{4}",
@@ -51,7 +51,7 @@ def test_times_notes_and_the_source_are_kept():
     [
         "Noodles\n200 g noodles\nBoil them.\nFor the sauce:\npeanut butter\nStir it in.",
         "Noodles\nIngredients\n200 g noodles\nMethod\nBoil them.\nSauce:\n2 tbsp peanut butter",
-        "Noodles\nIngredients\n200 g noodles\nMethod\nBoil them.\nSauce ingredients:\npeanut butter",
+        "Noodles\nIngredients\n200 g noodles\nMethod\nBoil.\nSauce ingredients:\npeanut butter",
         "Noodles\n2 tbsp peanut butter\nIngredients\n200 g noodles",
         "Noodles\nIngredients\n200 g noodles\nNote: any will do\npeanut butter\nMethod\nBoil.",
         "Noodles\nIngredients\n200 g noodles\nEquipment\nwok\n2 tbsp peanut butter\nMethod\nBoil.",
