@@ -12,8 +12,8 @@ from search.foods.lexicon import Food, Lexicon
 from search.foods.text import words
 from search.labels.naming import stems
 
-# A row of the index has 128 bits for its labels.
-MOST_OF_THEIR_OWN = 50
+# Each takes a bit in every row of the index.
+MOST_OF_THEIR_OWN = 40
 # A name has to fit in a button's payload.
 LONGEST_NAME = 24
 _FOLDER = Path(__file__).parent

@@ -7,7 +7,7 @@ from search.foods.lexicon import Lexicon
 from search.labels.anchors import Category, built_in_categories
 from search.labels.dishes import TITLE_KEYS, Kind, Reading, TitleReader, phrases
 from search.labels.evidence import Evidence, plain_words
-from search.labels.fitting import Example, fit
+from search.labels.fitting import Example
 from search.labels.makeup import Course, Makeup, Taster
 from search.labels.model import Linear
 from search.labels.naming import Names, stems
@@ -71,23 +71,19 @@ class Categories:
         found += [kind for kind in vouched if kind.course(makeup) in (course, None)]
         return self._completed({kind.name for kind in found}, course, evidence, makeup, reading)
 
-    def fit(self, sample: list[Evidence]) -> Linear | None:
-        """The words that name a dish are hidden, so the model learns to do without them."""
-        examples = []
-        for evidence in sample:
-            makeup = self._taste(evidence)
-            reading = self._read(evidence, makeup)
-            kinds = reading.named or [
-                kind
-                for kind, worth in self._signs(evidence, reading, self._tagged(evidence)).items()
-                if worth >= _HINT and kind.admits(evidence, makeup)
-            ]
-            names = {kind.name for kind in kinds}
-            if not names and reading.food and makeup.course in _PLAIN:
-                names = {_PLAIN[makeup.course]}
-            if names:
-                examples.append(Example(_features(evidence, makeup, reading), names))
-        return fit(examples)
+    def example(self, evidence: Evidence) -> Example | None:
+        """The words that name the dish are hidden, so the model learns to do without them."""
+        makeup = self._taste(evidence)
+        reading = self._read(evidence, makeup)
+        kinds = reading.named or [
+            kind
+            for kind, worth in self._signs(evidence, reading, self._tagged(evidence)).items()
+            if worth >= _HINT and kind.admits(evidence, makeup)
+        ]
+        names = {kind.name for kind in kinds}
+        if not names and reading.food and makeup.course in _PLAIN:
+            names = {_PLAIN[makeup.course]}
+        return Example(_features(evidence, makeup, reading), names) if names else None
 
     def _likely(
         self,

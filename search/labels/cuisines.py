@@ -1,12 +1,12 @@
 """Which cuisine a recipe belongs to, if that is clear."""
 
-import random
 from collections import Counter
+from random import Random
 
 from search.foods.lexicon import Food, Lexicon
 from search.labels.anchors import Cuisine, foods_named
 from search.labels.evidence import Evidence, Phrasebook
-from search.labels.fitting import Example, fit
+from search.labels.fitting import Example
 from search.labels.model import Linear
 from search.labels.naming import Names
 
@@ -18,8 +18,6 @@ _ENOUGH, _LEAD = 3, 2
 # With a model: what a point adds to its log-odds, and the lead that then decides.
 _ODDS_PER_POINT, _SURE = 0.7, 1.0
 _DROP = 0.35
-# The anchors find far more of some cuisines than of others, which says little of the corpus.
-_EVENNESS = 0.8
 
 
 class Cuisines:
@@ -55,16 +53,14 @@ class Cuisines:
         ranked = [*scores.most_common(2), ("", 0), ("", 0)]
         return ranked[0][0] if ranked[0][1] - max(ranked[1][1], 0) >= _SURE else None
 
-    def fit(self, sample: list[Evidence]) -> Linear | None:
-        """Foods are dropped at random, or the model would only learn the anchors back."""
-        chance, examples = random.Random(0).random, []
-        for evidence in sample:
-            points = self._points(evidence)
-            clear = _clear(points)
-            if clear or max(points.values(), default=0) < _ENOUGH - 1:
-                features = {feature for feature in _features(evidence) if chance() >= _DROP}
-                examples.append(Example(features, [clear] if clear else []))
-        return fit(examples, _EVENNESS)
+    def example(self, evidence: Evidence, random: Random) -> Example | None:
+        """Features are dropped at random, or the model would only learn the anchors back."""
+        points = self._points(evidence)
+        clear = _clear(points)
+        if not clear and max(points.values(), default=0) >= _ENOUGH - 1:
+            return None
+        features = [feature for feature in _features(evidence) if random.random() >= _DROP]
+        return Example(features, [clear] if clear else [])
 
     def _points(self, evidence: Evidence) -> Counter[str]:
         points: Counter[str] = Counter()

@@ -37,7 +37,7 @@ class Model(NamedTuple):
         for name, part in self._asdict().items():
             labels, features = (part.labels, part.features) if part else ([], [])
             weights = part.weights if part else np.empty(0, np.int32)
-            np.savez_compressed(folder / name, labels=labels, features=features, weights=weights)
+            np.savez(folder / name, labels=labels, features=features, weights=weights)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":

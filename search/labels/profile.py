@@ -94,17 +94,18 @@ class Analyst:
         self.matcher = Matcher(lexicon)
         self.lines = LineReader(self.matcher)
         self.labels = Labeller(Anchors.load(lexicon, own_anchors), lexicon)
+        # Changes with the lexicon and with the operator's files.
+        self.version = lexicon.version + self.labels.version
         self._steps = StepReader(self.matcher)
         self._scales = Scales(lexicon)
 
     def fit(self, sample: Iterable[Recipe]) -> Model:
         """A model of categories and cuisines, learnt from what the anchors make of the sample."""
-        evidence = []
-        for recipe in sample:
-            lines, portions = self._weighed(recipe, self.lines.read_all(recipe.ingredients))
-            needs = _needs(recipe.title, lines, portions)
-            evidence.append(_evidence(recipe, lines, portions, needs))
-        return self.labels.fit(evidence)
+        return self.labels.fit(map(self.evidence, sample))
+
+    def evidence(self, recipe: Recipe) -> Evidence:
+        lines, portions = self._weighed(recipe, self.lines.read_all(recipe.ingredients))
+        return _evidence(recipe, lines, portions, _needs(recipe.title, lines, portions))
 
     def with_model(self, model: Model) -> "Analyst":
         analyst = copy(self)
