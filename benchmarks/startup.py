@@ -12,19 +12,27 @@ from tempfile import TemporaryDirectory
 TARGET_SECONDS = 3
 LAUNCHES = 7
 MESSAGE = {"user": "u1", "text": "I have rice, chicken, lemon"}
+COMMAND = [sys.executable, "-m", "adapters.cli"]
+
+
+def environment_for(folder: Path) -> dict[str, str]:
+    outside = {name: v for name, v in os.environ.items() if not name.startswith("PANTRYBOT_")}
+    return outside | {
+        "PANTRYBOT_DATA_DIR": str(folder.resolve()),
+        "PANTRYBOT_MESSAGES_PER_MINUTE": "0",
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+    }
 
 
 def first_reply(folder: Path, **variables: str) -> float:
     """Runs in `folder`, away from any .env."""
-    environment = {name: v for name, v in os.environ.items() if not name.startswith("PANTRYBOT_")}
-    environment |= {"PANTRYBOT_DATA_DIR": str(folder), "PYTHONPATH": str(Path(__file__).parents[1])}
     started = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, "-m", "adapters.cli", "chat", "--jsonl"],
+        [*COMMAND, "chat", "--jsonl"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=folder,
-        env=environment | variables,
+        env=environment_for(folder) | variables,
         text=True,
     ) as bot:
         print(json.dumps(MESSAGE), file=bot.stdin, flush=True)

@@ -223,8 +223,8 @@ def top_rows(
     for block in range(len(block_grades)):
         start, first_row = block * BLOCK_WORDS, block * BLOCK_ROWS
         words = min(BLOCK_WORDS, len(mask) - start)
-        smallest = np.int64(sizes[first_row])
-        largest = np.int64(sizes[min(first_row + BLOCK_ROWS, len(sizes)) - 1])
+        smallest = int(np.int64(sizes[first_row]))
+        largest = int(np.int64(sizes[min(first_row + BLOCK_ROWS, len(sizes)) - 1]))
         prior = -(1 << 20)
         for grade in range(len(priors)):
             if block_grades[block, grade]:
@@ -262,7 +262,7 @@ def top_rows(
         for w in range(words if is_open else 0):
             word = alive[w]
             while word:
-                bit = np.uint64(trailing_zeros(word))
+                bit = np.uint64(trailing_zeros(word))  # type: ignore[call-arg]
                 word &= word - _ONE
                 row = first_row + w * 64 + np.int64(bit)
                 size, score = np.int64(sizes[row]), priors[grades[row]]

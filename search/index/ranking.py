@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import accumulate
-from math import log2
+from math import log2, sqrt
 from typing import Any
 
 import numpy as np
@@ -23,30 +23,30 @@ from search.sources import starter
 
 _STAPLE = int(Match.STAPLE)
 # Seasonings and the like are worth less than a food that makes a meal, and meat or fish more.
-_MINOR = 0.6
+_MINOR = 0.7
 _CENTREPIECE = 1.4
 _MINOR_ROLES = frozenset({"seasoning", "baking", "condiment", "fat", "liquid", "sweet"})
 _FLESH = frozenset({"meat", "fish", "crustacean", "mollusc"})
 _SWEET_AISLES = ("baking", "snacks and sweets")
-# Added to the worth of a food just named, and of one near its date.
-_NAMED, _URGENT = 1.6, 1.0
+# For using a food just named, and one near its date. Of several, each earns less.
+_NAMED, _URGENT = 6.0, 3.5
 _PLENTY = 5.0
 # A dish uses enough with two foods of three, and one more each time that the pantry doubles.
 _ENOUGH_OF_THREE, _MOST_ENOUGH = 2, 5
 # How well a kind serves: basmati is rice, but not any mustard is Dijon, nor any leaf "vegetables".
-_KIND = 0.85
+_KIND = 0.7
 _MINOR_KIND = 0.5
 _VAGUE_KIND = 0.3
 _PRICE = 0.35
-_FLESH_PRICE = 0.9
-_RARITY = 1.6
+_FLESH_PRICE = 1.7
+_RARITY = 1.2
 _MINOR_PRICE = 0.22
-_DEAR_PRICE, _UNKNOWN_PRICE = 0.5, 0.7
-_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -3.0}
+_DEAR_PRICE, _UNKNOWN_PRICE = 0.7, 0.9
+_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -5.0}
 # By course: for a pantry that holds a dinner, and for one that holds none.
 _FOR_DINNER = {
-    Course.MEAL: 0.0, Course.SIDE: -2.3, Course.SWEET: -3.5, Course.DRINK: -5.0,
-    Course.COMPONENT: -4.5,
+    Course.MEAL: 0.0, Course.SIDE: -3.0, Course.SWEET: -5.0, Course.DRINK: -7.0,
+    Course.COMPONENT: -6.5,
 }  # fmt: skip
 _FOR_ANYTHING = {
     Course.MEAL: 0.0, Course.SIDE: -0.1, Course.SWEET: -0.1, Course.DRINK: -0.3,
@@ -58,7 +58,7 @@ _DINNER = 0.55
 # However many spices stand beside them, this many savoury foods are a dinner.
 _DINNER_FOODS = 10
 # And a single one counts for this much.
-_SOME_APPETITE = 0.3
+_SOME_APPETITE = 0.4
 # Both are less than any missing food costs, so they only settle near-ties.
 _OWN_OVER_STARTER, _ROTATION = 0.05, 0.12
 # The kernel counts in whole numbers, and takes any missing food to cost the same.
@@ -152,11 +152,11 @@ def _diminished(worth: Floats, plenty: float) -> Floats:
 
 
 @cache
-def _gains_and_costs(enough: float) -> tuple[Ints, Ints]:
+def _gains_and_costs(enough: float, favour: int) -> tuple[Ints, Ints]:
     """The second stage's rule, as far as the kernel's counts can tell it."""
     counts = np.arange(MAX_SIZE + 1, dtype=np.float64)
     gains = [
-        _NAMED * counts,
+        favour * counts,
         (1 - _MINOR) * _diminished(counts, _PLENTY - 1),
         _MINOR * _diminished(counts, _PLENTY + 2)
         + scoring.SHORTFALL_COST * np.minimum(counts, enough),
@@ -190,10 +190,11 @@ class Ranking:
 
         numbers = [food.number for food in self.coverage.foods]
         worth = [statistics.worth[number] for number in numbers]
+        self._favour = np.zeros(len(numbers))
         for at, food in enumerate(tiers[kernel.NAMED]):
-            worth[at] += _NAMED * (food in named) + _URGENT * (food in urgent)
+            for amount, group in ((_NAMED, named), (_URGENT, urgent)):
+                self._favour[at] += amount / sqrt(len(group)) if food in group else 0
         self._worth, self._idf = np.array(worth), statistics.idf.take(numbers)
-        self._plenty = _PLENTY + _NAMED * min(len(named), 4) + _URGENT * min(len(urgent), 4)
         self._mean_idf = max(sum(self._idf[: len(foods)].tolist()) / max(len(foods), 1), 0.1)
         self._count_in(tiers)
         self._enough = _enough(len(self.own_numbers) + len(query.typed))
@@ -241,7 +242,7 @@ class Ranking:
             segment.arrays["grade"],
             segment.arrays["block_grades"],
             self._whole_priors,
-            *_gains_and_costs(self._enough),
+            *_gains_and_costs(self._enough, round(self._favour.max(initial=0))),
             self.least_used,
             MAX_SIZE if most_missing is None else min(most_missing, MAX_SIZE),
             min(limit, len(segment)),
@@ -260,10 +261,11 @@ class Ranking:
             self.statistics.prices,
             self.statistics.as_kind,
             self._worth,
+            self._favour,
             self._idf,
             self.priors + _OWN_OVER_STARTER * (segment.name != starter.NAME),
             float(self._enough),
-            self._plenty,
+            _PLENTY,
             self._mean_idf,
             self.statistics.mean_length,
             terms,

@@ -15,7 +15,7 @@ Ints = NDArray[np.int64]
 
 # BM25's constants, as in rank-bm25's BM25Okapi.
 K1, B, EPSILON = 1.5, 0.75, 0.25
-_USED, _BM25 = 0.75, 0.25
+_USED, _BM25 = 1.0, 0.25
 # Past plenty, more counts for this little: twelve foods make no better a dinner than six.
 BEYOND_PLENTY = 0.35
 
@@ -27,19 +27,19 @@ _OPTIONAL_CREDIT = 0.3
 _MAIN_CREDIT = 0.2
 _DEFINING_CREDIT = 0.1
 # A missing food costs this much more for each of the same, and by its share of the weight.
-_MAIN_COST = 0.6
-_DEFINING_COST = 0.6
+_MAIN_COST = 0.8
+_DEFINING_COST = 0.8
 _SHARE_COST = 0.5
 # A swap costs this share of buying the real thing, unless that defines the dish.
 _SWAP_COST = 0.6
 # More than this to buy is a shopping trip, which costs once and then for each further food.
 EASY_SHOPPING = 2
-TRIP_COST = 1.6
+TRIP_COST = 2.5
 LONG_LIST_COST = 0.4
-# What is only loosely covered may yet mean a purchase, and counts towards a trip by this share.
-_DOUBT = 1.0
+# What is only loosely covered may yet mean a purchase, and counts towards a trip by this much.
+_DOUBT = 1.5
 # For each food by which a dish falls short of using enough of the pantry.
-SHORTFALL_COST = 1.6
+SHORTFALL_COST = 2.5
 
 TERMS = np.dtype(
     [
@@ -68,6 +68,8 @@ def _cost(entry: int, price: float) -> float:
 
 @njit(nogil=True, cache=True, inline="always")
 def _fit(entry: int, match: int, as_kind: float) -> float:
+    if entry & OPTIONAL:
+        return _OPTIONAL_CREDIT
     if match == _SWAP:
         return 0.0 if entry & DEFINING else _SWAP_CREDIT
     return 1.0 if match == _EXACT else as_kind
@@ -75,8 +77,6 @@ def _fit(entry: int, match: int, as_kind: float) -> float:
 
 @njit(nogil=True, cache=True, inline="always")
 def _prominence(entry: int) -> float:
-    if entry & OPTIONAL:
-        return _OPTIONAL_CREDIT
     return 1 + _MAIN_CREDIT * (entry & MAIN != 0) + _DEFINING_CREDIT * (entry & DEFINING != 0)
 
 
@@ -90,6 +90,7 @@ def score_rows(
     price: Floats,
     as_kind: Floats,
     worth: Floats,
+    favour: Floats,
     pantry_idf: Floats,
     priors: Floats,
     enough: float,
@@ -98,7 +99,7 @@ def score_rows(
     mean_length: float,
     out: NDArray[Any],
 ) -> None:
-    """Fills `out`. From `match` to `as_kind` go by food number, the next two by pantry place.
+    """Fills `out`. From `match` to `as_kind` go by food number, then three by pantry place.
 
     A row that names a typed food is taken to lack none of its unread lines; its Hit has the truth.
     """
@@ -142,6 +143,7 @@ def score_rows(
                 # A food that serves twice, as juice and zest, earns once.
                 total += max(credit - earned[owner], 0.0)
                 sure += max(fit - counted[owner], 0.0)
+                cost -= max(fit - counted[owner], 0.0) * favour[owner]
                 earned[owner], counted[owner] = max(credit, earned[owner]), max(fit, counted[owner])
                 doubt += 0.0 if is_optional else _DOUBT * (1 - fit)
                 if best == _SWAP:

@@ -12,6 +12,8 @@ _WRITER_BYTES = 100_000_000
 _MOST_NAMING = 2000
 # A word in fewer than this share of titles may be a typo that some author made too.
 _RARE = 1e-5
+# So may any word of a name that finds fewer titles than this.
+_FEW_TITLES = 5
 _IGNORED_WORDS = frozenset({"a", "an", "and", "n", "the", "with", "of", "in", "recipe", "for"})
 _MOST_WORDS, _LONGEST_WORD = 12, 30
 
@@ -75,6 +77,9 @@ class Titles:
             if self._titles_with(words[at] + words[at + 1])
         ]
         every = self._positions(_any([_all(terms), *joined]), limit)
+        if len(every) < min(limit, _FEW_TITLES):
+            near = self._positions(_all([self._near(word) for word in words]), limit)
+            every = list(dict.fromkeys(every + near))[:limit]
         if every or len(terms) < 3:
             return every
         return self._positions(_any(terms, len(terms) - 1), limit)
@@ -96,7 +101,10 @@ class Titles:
 
     def _term(self, word: str) -> Query:
         is_common = self._titles_with(word) > _RARE * self._searcher.num_docs
-        if is_common or not 3 <= len(word) <= _LONGEST_WORD:
+        return self._exact(word) if is_common else self._near(word)
+
+    def _near(self, word: str) -> Query:
+        if not 3 <= len(word) <= _LONGEST_WORD:
             return self._exact(word)
         near = Query.fuzzy_term_query(self._schema, "title", word, 1 if len(word) < 7 else 2)
         halves = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from search.index.scoring import Floats, Ints
 
 # What a pick takes from a recipe with all its title's words, or with all its foods.
-_SAME_TITLE, _SAME_FOODS = 2.0, 2.4
+_SAME_TITLE, _SAME_FOODS = 3.0, 3.0
 # Recipes from one pantry are bound to share this much.
 _USUAL_FOODS = 0.5
 
