@@ -45,7 +45,7 @@ def topics(settings: Settings, arguments: Namespace) -> None:
         for recipe in sample:
             documents.append(document(recipe, analyst))
             advance(1)
-    setup = Setup(documents, arguments.seed, arguments.model or MODEL, analyst.labels, storage)
+    setup = Setup(documents, arguments.seed, arguments.model or MODEL, analyst, storage)
     print(f"A sample of {len(sample):,} of {total:,} recipes, with seed {setup.seed}.")
 
     with _running():

@@ -95,7 +95,7 @@ def compare(setup: Setup, recipes: int) -> Comparison:
     documents = setup.documents
     fits = {name: fit for name in METHODS if (fit := saved_fit(name, setup))}
     foods = Incidence(document.foods for document in documents)
-    tags = Incidence(map(str.casefold, document.tags) for document in documents)
+    tags = Incidence(map(str.casefold, document.recipe.tags) for document in documents)
     topics = {name: _topics(fit, setup) for name, fit in fits.items()}
     results = [
         _result(METHODS[name].title, fit, topics[name], foods, tags, setup.seed)
@@ -103,7 +103,7 @@ def compare(setup: Setup, recipes: int) -> Comparison:
     ]
     clusters = [group for fit in fits.values() if not fit.names for group in fit.groups]
     maps = (_map(name, fits[name], topics[name]) for name in _MAPPABLE if name in fits)
-    gaps = find_gaps(clusters, documents, foods, setup.labels)
+    gaps = find_gaps(clusters, documents, foods, setup.analyst.labels)
     return Comparison(len(documents), setup.seed, recipes, results, gaps, next(maps, None))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from search.labels.anchors import LONGEST_NAME
 from search.labels.labeller import Labeller
 from search.study.measures import Incidence
 from search.study.sample import Document
@@ -54,7 +55,7 @@ def find_gaps(
     gaps = [
         Gap(title, len(titled[title]), _typical_foods(foods, titled[title]))
         for title in good_names
-        if _is_new_dish(title, labels)
+        if len(title.encode()) <= LONGEST_NAME and _is_new_dish(title, labels)
     ]
     return sorted(gaps, key=lambda gap: (-gap.recipes, gap.title))[:_LISTED]
 
@@ -64,8 +65,7 @@ def _is_new_dish(title: str, labels: Labeller) -> bool:
     # What is left of "Grilled salmon" is no dish, and a layer cake is a cake.
     endings = (" ".join(words[start:]) for start in range(len(words)))
     return not title.endswith("ed") and not any(
-        labels.category_named(ending, typos=False) or labels.cuisine_named(ending, typos=False)
-        for ending in endings
+        labels.category_named(ending) or labels.cuisine_named(ending) for ending in endings
     )
 
 

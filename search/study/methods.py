@@ -8,9 +8,12 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from search.labels.labeller import Labeller
+from search.labels.labeller import FEWEST_TO_FIT, MOST_TO_FIT
+from search.labels.model import Model
+from search.labels.profile import Analyst
 from search.study.embedding import embed, load_encoder
 from search.study.errors import StudyError
 from search.study.sample import Document, digest
@@ -31,7 +34,7 @@ class Setup:
     documents: list[Document]
     seed: int
     model: str
-    labels: Labeller
+    analyst: Analyst
     storage: Storage
 
     @cached_property
@@ -48,7 +51,7 @@ class Setup:
         heads = Counter(document.clean_title.rpartition(" ")[2] for document in self.documents)
         by_category = defaultdict(list)
         for word, _ in heads.most_common():
-            if category := self.labels.category_named(word, typos=False):
+            if category := self.analyst.labels.category_named(word):
                 by_category[category].append(word)
         return [words[:_ANCHORS_PER_TOPIC] for words in by_category.values()][:TOPICS]
 
@@ -125,11 +128,13 @@ def _top2vec(texts: Callable[[Setup], list[str]], setup: Setup) -> Clustering:
 
 
 def _bertopic(setup: Setup) -> Clustering:
+    texts = [document.embedded_text for document in setup.documents]
+    vectors, earlier = embed(texts, setup.model, setup.storage, load_encoder)
+
+    # These take a minute to import, which a mistyped model should not wait for.
     from bertopic import BERTopic
     from umap import UMAP
 
-    texts = [document.embedded_text for document in setup.documents]
-    vectors, earlier = embed(texts, setup.model, setup.storage, load_encoder)
     model = BERTopic(umap_model=UMAP(min_dist=0.0, **_umap_settings(setup.seed)))
     labels, _ = model.fit_transform(texts, vectors)
     return Clustering(_grouped(labels), vectors, earlier)
@@ -154,9 +159,13 @@ def _corex(setup: Setup, *, anchored: bool) -> Clustering:
 
 
 def _categories(setup: Setup) -> Clustering:
+    # Tags score every method, so the labeller neither sees them nor learns from them.
+    recipes = [replace(document.recipe, tags=[]) for document in setup.documents]
+    model = setup.analyst.fit(recipes[:MOST_TO_FIT]) if len(recipes) >= FEWEST_TO_FIT else Model()
+    analyst = setup.analyst.with_model(model)
     groups = defaultdict(list)
-    for at, document in enumerate(setup.documents):
-        for category in document.categories:
+    for at, recipe in enumerate(recipes):
+        for category in analyst.profile(recipe).categories:
             groups[category].append(at)
     return Clustering(list(groups.values()), names=list(groups))
 
@@ -173,13 +182,13 @@ def _clean(setup: Setup) -> list[str]:
     return setup.clean_texts
 
 
-def _memberships(setup: Setup) -> list[list[str]]:
-    return [document.categories for document in setup.documents]
+def _own_anchors(setup: Setup) -> str:
+    return setup.analyst.version
 
 
 # The quick ones first.
 METHODS = {
-    "categories": Method("pantrybot's categories", _categories, 1, _memberships),
+    "categories": Method("pantrybot's categories", _categories, 1, _own_anchors),
     "kmeans": Method("K-means", _kmeans),
     "lda": Method("LDA", _lda),
     "corex": Method("CorEx", partial(_corex, anchored=False)),

@@ -15,17 +15,13 @@ STUDY_SIZE = 22_311
 
 
 class Document(NamedTuple):
-    title: str
+    recipe: Recipe
     clean_title: str
     foods: list[str]
-    directions: list[str]
-    # The publisher's.
-    tags: list[str]
-    categories: list[str]
 
     @property
     def raw_text(self) -> str:
-        return " ".join([self.title, *self.directions])
+        return " ".join([self.recipe.title, *self.recipe.directions])
 
     @property
     def clean_text(self) -> str:
@@ -34,7 +30,7 @@ class Document(NamedTuple):
     @property
     def embedded_text(self) -> str:
         """The title leads, as a model reads only the start of a long text."""
-        return f"{self.clean_title}. {' '.join(self.directions)}"
+        return f"{self.clean_title}. {' '.join(self.recipe.directions)}"
 
 
 def draw(recipes: Iterable[tuple[int, Recipe]], size: int, seed: int) -> list[Recipe]:
@@ -50,13 +46,6 @@ def digest(*parts: object) -> str:
 
 
 def document(recipe: Recipe, analyst: Analyst) -> Document:
-    # Tags score every method, so the labeller must not see them.
-    profile = analyst.profile(msgspec.structs.replace(recipe, tags=[]))
-    return Document(
-        title=recipe.title,
-        clean_title=clean_title(recipe.title, profile.foods, analyst.matcher),
-        foods=[food.name for food in profile.foods],
-        directions=recipe.directions,
-        tags=recipe.tags,
-        categories=profile.categories,
-    )
+    foods = analyst.profile(recipe).foods
+    title = clean_title(recipe.title, foods, analyst.matcher)
+    return Document(recipe, title, [food.name for food in foods])

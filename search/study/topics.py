@@ -38,4 +38,4 @@ def named_topics(groups: Iterable[list[int]], documents: Sequence[Document]) -> 
 
 def _whole_title(document: Document) -> str:
     """For a cluster whose titles are nothing but foods."""
-    return " ".join(words(document.title)) or "untitled"
+    return " ".join(words(document.recipe.title)) or "untitled"

@@ -1,5 +1,6 @@
 import pytest
 
+from search.recipe import Recipe
 from search.study.sample import Document
 
 
@@ -8,6 +9,6 @@ def dishes():
     """Makes documents from clean titles."""
 
     def make(*clean_titles, foods=(), title="Dish"):
-        return [Document(title, clean, list(foods), [], [], []) for clean in clean_titles]
+        return [Document(Recipe(title, []), clean, list(foods)) for clean in clean_titles]
 
     return make

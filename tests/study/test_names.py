@@ -1,7 +1,6 @@
-import tomllib
-
 import pytest
 
+from search.labels.anchors import Anchors
 from search.recipe import Recipe
 from search.study.cleaning import clean_words
 from search.study.gaps import Gap, find_gaps
@@ -67,6 +66,8 @@ def test_only_well_named_dishes_with_no_category_are_suggested(dishes, analyst):
 
 
 @pytest.mark.parametrize("title", ["pancake", "dutch baby", "пирог"])
-def test_a_suggestion_is_valid_toml(title):
-    foods = ['the "best" \\ 🥞']
-    assert tomllib.loads(Gap(title, 5, foods).entry) == {title: {"titles": [title], "foods": foods}}
+def test_a_suggestion_is_ready_for_the_anchors_file(title, lexicon, tmp_path):
+    file = tmp_path / "anchors.toml"
+    file.write_text(Gap(title, 5, ["flour", "jalapeño"]).entry, encoding="utf-8")
+    added = Anchors.load(lexicon, file).categories[title]
+    assert (added.titles, added.foods) == ((title,), ("flour", "jalapeño"))

@@ -16,11 +16,11 @@ from search.study.errors import StudyError
 from search.study.fitting import fit, saved_fit
 from search.study.methods import Setup
 from search.study.page import render
-from search.study.sample import Document, draw
+from search.study.sample import document, draw
 from search.study.storage import Storage
 from search.study.survey import survey
 
-EXTRA = {"bertopic", "corextopic", "matplotlib", "sklearn", "top2vec"}
+EXTRA = {"bertopic", "corextopic", "matplotlib", "sklearn", "top2vec", "torch"}
 MARKUP = '<script src="//example.com/x"></script>{{ 7 * 7 }} & $5'
 
 
@@ -42,9 +42,10 @@ def run(tmp_path, library, monkeypatch, capsys):
 
 @pytest.fixture
 def setup_of(tmp_path, analyst):
-    def make(titles, seed=0):
-        documents = [Document(title, "", ["leek"], [], [], [title]) for title in titles]
-        return Setup(documents, seed, "model", analyst.labels, Storage(tmp_path))
+    def make(titles, seed=0, tags=()):
+        recipes = [Recipe(title, ["1 leek"], tags=list(tags)) for title in titles]
+        documents = [document(recipe, analyst) for recipe in recipes]
+        return Setup(documents, seed, "model", analyst, Storage(tmp_path))
 
     return make
 
@@ -90,6 +91,11 @@ def test_a_saved_result_serves_only_the_same_sample_and_seed(setup_of, tmp_path)
     assert not saved_fit("categories", setup_of(["soup", "pie"]))
 
 
+def test_our_categories_are_scored_without_the_publishers_tags(setup_of):
+    tagged = fit("categories", setup_of(["Monday special"], tags=["Salad"]))
+    assert "salad" not in tagged.names
+
+
 def test_an_interrupted_embedding_resumes_where_it_stopped(tmp_path):
     texts, batches = ["x" * length for length in range(600, 0, -1)], []
 
@@ -132,10 +138,12 @@ class Page(HTMLParser):
 
 
 def test_recipe_text_stays_text_in_a_page_that_asks_for_nothing(analyst, setup_of):
-    setup = setup_of([MARKUP])
+    setup = setup_of(["Leek soup"])
     fit("categories", setup)
     surveyed = survey([(1, Recipe(MARKUP, ["1 leek"]))], analyst)
-    page = Page(render(surveyed, compare(setup, 1), {"lengths": b"<svg/>"}))
+    comparison = compare(setup, 1)
+    comparison.results[0].topics[0].name = MARKUP
+    page = Page(render(surveyed, comparison, {"lengths": b"<svg/>"}))
     assert "script" not in page.tags
     # As the longest recipe, and as a topic's name.
     assert page.texts.count(MARKUP) == 2
