@@ -17,19 +17,19 @@ _PATIENCE_SECONDS = 10
 class Cookbook:
     def __init__(self, library: Library) -> None:
         """Blocks while the index opens, and while it is rebuilt if it must be."""
-        self._library = library
+        self.library = library
         self._seen = library.fingerprint()
         self._opening: asyncio.Task[None] | None = None
         self.index, self.reader = self._open()
 
     def _open(self) -> tuple[Index, Reader]:
-        index = self._library.open()
+        index = self.library.open()
         index.warm_up()
         return index, Reader(index.analyst)
 
     async def refresh(self) -> None:
         """Nothing is offered from an index that a corrected food has outdated."""
-        if not self._opening and (seen := self._library.fingerprint()) != self._seen:
+        if not self._opening and (seen := self.library.fingerprint()) != self._seen:
             self._seen, self._opening = seen, asyncio.create_task(self._reopen())
         if self._opening:
             _, unfinished = await asyncio.wait([self._opening], timeout=_PATIENCE_SECONDS)

@@ -10,7 +10,7 @@ from bot.stock import add_amounts
 from bot.turn import Turn
 from search.foods.coverage import Coverage, Match
 from search.foods.lexicon import Food
-from search.foods.units import Amount
+from search.foods.units import METRIC, Amount, System
 from search.labels.profile import Need, Profile
 
 Purchases = dict[str, list[Amount]]
@@ -73,13 +73,13 @@ def needed(
                 if short and short.quantity > _TOLERANCE * amount.quantity:
                     wanted.setdefault(held, []).append(short)
     lexicon = turn.index.lexicon
-    return {
-        name: [_to_buy(total) for total in add_amounts(lexicon, lexicon.find(name), amounts)]
-        for name, amounts in wanted.items()
-    }
+    totals = {name: add_amounts(lexicon, lexicon.find(name), each) for name, each in wanted.items()}
+    is_metric = any(amount.unit in METRIC for amounts in totals.values() for amount in amounts)
+    system = turn.settings().units or ("metric" if is_metric else "us")
+    return {name: [_to_buy(total, system) for total in amounts] for name, amounts in totals.items()}
 
 
-def _to_buy(amount: Amount) -> Amount:
+def _to_buy(amount: Amount, system: System) -> Amount:
     if amount.unit in _BOUGHT_WHOLE:
         return Amount(math.ceil(amount.quantity - _TOLERANCE) or 1, amount.unit)
-    return amount
+    return amount.in_system(system)

@@ -14,6 +14,8 @@ from search.index.query import Filters, Hit, Query
 DINNER_CATEGORIES = ("main", "soup")
 _RECENT_DAYS = 10
 _JUST_COOKED, _SAVED = -4.0, 0.3
+# So that a pantry that stays the same is not offered the same dish every evening.
+FAMILIAR_DAYS, _FAMILIAR = 21, -0.9
 _MOST_NAMED = 6
 _TITLE_CHARACTERS = 120
 # True of so many dishes that naming them says nothing.
@@ -40,19 +42,26 @@ def build(
         named=frozenset(filter(None, map(find, named))),
         urgent=frozenset(filter(None, map(foods.get, urgent))),
         filters=filters,
-        nudges=_nudges(turn, kitchens),
+        nudges=_nudges(turn, kitchens, wants_a_change=not named),
         rotation=turn.today.toordinal(),
     )
 
 
-def _nudges(turn: Turn, kitchens: Sequence[Kitchen]) -> dict[str, float]:
+def _nudges(turn: Turn, kitchens: Sequence[Kitchen], wants_a_change: bool) -> dict[str, float]:
     nudges = {dish.id: _SAVED for kitchen in kitchens for dish in kitchen.saved}
     today = turn.today
+    for recipe, day in kitchens[0].led_on.items() if wants_a_change else ():
+        if 0 < (age := (today - day).days) < FAMILIAR_DAYS:
+            nudges[recipe] = nudges.get(recipe, 0) + _FAMILIAR * (1 - age / (3 * FAMILIAR_DAYS))
     for kitchen in kitchens:
         for meal in kitchen.meals:
             if (age := (today - meal.day).days) < _RECENT_DAYS:
                 nudges[meal.dish.id] = _JUST_COOKED * (1 - age / (2 * _RECENT_DAYS))
     return nudges | {recipe: -math.inf for kitchen in kitchens for recipe in kitchen.never}
+
+
+def cooked_lately(turn: Turn, kitchen: Kitchen) -> list[str]:
+    return [meal.dish.id for meal in kitchen.meals if (turn.today - meal.day).days < _RECENT_DAYS]
 
 
 def coverage(turn: Turn, query: Query) -> Coverage:

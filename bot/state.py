@@ -131,6 +131,8 @@ class Kitchen(Document):
     saved: list[Dish] = []
     never: list[str] = []
     meals: list[Meal] = []
+    # By recipe id, the last day on which it led the answer to a plain /cook.
+    led_on: dict[str, date] = {}
 
     categories: tuple[str, ...] = ()
     categories_until: float = 0

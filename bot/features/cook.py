@@ -110,6 +110,8 @@ async def show(
             lead = "The pantry or the filters are different now, so here is the top again."
     hits = await asyncio.to_thread(_hits, turn, search, query, skip)
     if hits:
+        if search == Search() and not skip:
+            await _note_leader(turn, ours, hits[0])
         reply = _results(turn, ours, search, query, hits, skip, lead, also)
     else:
         words, buttons = await asyncio.to_thread(_way_out, turn, ours, search, query, skip)
@@ -118,6 +120,21 @@ async def show(
             paragraphs(lead, words, italic(in_force) if in_force else ""), buttons, also, recipes=()
         )
     return [reply, *await freshness.ask(turn, ours)]
+
+
+async def _note_leader(turn: Turn, ours: bool, hit: Hit) -> None:
+    """Only the day's first, so that a search seldom writes. It counts from tomorrow."""
+    today = turn.today
+
+    def note(kitchen: Kitchen) -> None:
+        led = kitchen.led_on.items()
+        recent = {id: day for id, day in led if (today - day).days < queries.FAMILIAR_DAYS}
+        kitchen.led_on = recent | {hit.id: today}
+
+    kitchen = turn.kitchen(ours)
+    # A dish that leads in spite of its sinking must stay as sunk today, or the pages would shift.
+    if kitchen.pantry and today not in kitchen.led_on.values() and hit.id not in kitchen.led_on:
+        await turn.ensure(turn.owner(ours), note)
 
 
 def _hits(turn: Turn, search: Search, query: Query, skip: int, count: int = PAGE + 1) -> list[Hit]:

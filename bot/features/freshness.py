@@ -23,7 +23,7 @@ async def ask(turn: Turn, ours: bool) -> Replies:
     names = sorted(expired, key=lambda name: not stock.is_risky(name))[:_MOST_ASKED]
     risky = [name for name in names if stock.is_risky(name)]
     words = lines(
-        f"Still have the {listing(names)}? That's past its date, so I'm not counting it.",
+        f"Still have the {listing(names)}? I don't count food that is past its date.",
         f"⚠️ Old {listing(risky, 'or')} can make you ill. If in doubt, throw it out."
         if risky
         else "",

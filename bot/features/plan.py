@@ -35,7 +35,7 @@ def _choose(
     turn: Turn, query: Query, kept: list[Dish], count: int, passed: list[str]
 ) -> list[Dish]:
     """New dishes to go with those kept. What was cooked lately or re-rolled stays out."""
-    out = [*passed, *(recipe for recipe, nudge in query.nudges.items() if nudge < 0)]
+    out = [*passed, *queries.cooked_lately(turn, turn.kitchen(True))]
     query = replace(query, nudges={**query.nudges, **dict.fromkeys(out, -math.inf)})
     saved = [dish.id for dish in _suiting(turn, query, turn.kitchen(True).saved[-20:])]
     hits = plan_dinners(turn.index, query, count, [dish.id for dish in kept], saved)

@@ -111,7 +111,7 @@ async def fire(turn: Turn) -> Replies:
     if not is_claimed:
         return []
     dated = [
-        f"{name} ({'about ' * when.is_estimate}{day_name(when.day, turn.today)})"
+        f"{name} ({'est. ' * when.is_estimate}{day_name(when.day, turn.today)})"
         for name, when in due.items()
     ]
     words = paragraphs(

@@ -1,17 +1,21 @@
 """Chooses dinners that together use much of a pantry and need few purchases."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from search.foods.coverage import stems
+from search.foods.lexicon import Food
 from search.index.index import Index
 from search.index.query import Hit, Query
+from search.index.titles import telling_words
 
 _CANDIDATES, _FURTHER_CANDIDATES = 40, 15
 # Against one purchase: a pantry food used at all, one that is due, a favourite, and a look-alike.
 _USED, _URGENT, _SAVED, _ALIKE = 0.9, 2.0, 6.0, 1.5
+# Each dinner past the second on one kind of meat or fish.
+_SAME_MEAT = 3.0
 # So that, of equal plans, the one with the better dishes wins.
 _PER_USE, _PER_RANK = 0.15, 0.01
 
@@ -24,6 +28,7 @@ class _Planner:
         self._saved = set(saved)
         self._worth: dict[str, float] = {}
         self._words: dict[str, frozenset[str]] = {}
+        self._meats: dict[str, set[Food]] = {}
         self.pool: dict[str, Hit] = {}
 
     def consider(self, recipe_ids: Sequence[str]) -> list[Hit]:
@@ -34,11 +39,18 @@ class _Planner:
             ):
                 self.pool[recipe_id] = hit
                 self._worth[recipe_id] = _PER_USE * len(hit.uses) - _PER_RANK * rank
-                self._words[recipe_id] = frozenset(stems(hit.recipe.title).split()) - {
-                    "and",
-                    "with",
-                }
+                self._words[recipe_id] = frozenset(telling_words(hit.recipe.title))
+                self._meats[recipe_id] = self._meats_of(hit)
         return [self.pool[recipe_id] for recipe_id in recipe_ids if recipe_id in self.pool]
+
+    def _meats_of(self, hit: Hit) -> set[Food]:
+        """Thighs and breasts are both chicken."""
+        meats = set()
+        for name in (*hit.uses, *hit.missing):
+            food = self._index.lexicon.find(name.split(" or ")[0])
+            if food and food.entry.aisle in ("meat", "seafood"):
+                meats.add([food, *(kind for kind in food.ancestors if not kind.entry.broad)][-1])
+        return meats
 
     def gather(self, query: Query, count: int) -> None:
         self.consider([hit.id for hit in self._index.search(query, count)])
@@ -64,6 +76,8 @@ class _Planner:
         for first, second in combinations([self._words[hit.id] for hit in plan], 2):
             overlap = len(first & second) / max(len(first | second), 1)
             value -= math.inf if overlap > 0.7 else _ALIKE * overlap * overlap
+        meats = Counter(meat for hit in plan for meat in self._meats[hit.id])
+        value -= _SAME_MEAT * sum(max(count - 2, 0) for count in meats.values())
         return value - len({name for hit in plan for name in hit.missing})
 
     def best_addition(self, plan: list[Hit]) -> Hit | None:

@@ -64,6 +64,10 @@ class World:
     async def __aexit__(self, *_):
         await self.bot.close()
 
+    @property
+    def today(self):
+        return datetime.fromtimestamp(self.now).astimezone().date()
+
     def restart(self, store=None):
         self.store = store or self.store
         self.bot = Bot(self.store, self.cookbook, self.options, lambda: self.now)

@@ -92,8 +92,10 @@ class Table:
 
     def _favourites(self) -> list[Dish]:
         wanted = set(self.query.filters.categories)
+        cooked = queries.cooked_lately(self.turn, self.home)
         for dish in reversed(self.home.saved[-20:]):
-            if self.query.nudges.get(dish.id, 0) >= 0 and self.suits(dish):
+            is_out = dish.id in cooked or self.query.nudges.get(dish.id) == -math.inf
+            if not is_out and self.suits(dish):
                 hit = self.hit(dish)
                 if len(hit.missing) <= _SAVED_MAY_LACK and not wanted.isdisjoint(hit.categories):
                     return [dish]

@@ -44,7 +44,8 @@ def _company(ballot: Ballot) -> str:
 
 
 def _entry(table: Table, number: int, dish: Dish) -> Text:
-    hit, votes, to_buy = table.hit(dish), table.votes(dish), list(table.to_buy(dish))
+    hit, votes = table.hit(dish), table.votes(dish)
+    to_buy = [f"more {name}" if name in hit.uses else name for name in table.to_buy(dish)]
     uses = f"Uses {queries.some(hit.uses)}. " if hit.uses else ""
     needs = f"Needs {queries.some(to_buy)}." if to_buy else "Nothing to buy."
     tally = bold(f" · {counted(votes, 'vote')}") if votes else ""
@@ -111,11 +112,10 @@ def _result(table: Table) -> Reply:
         for who, foods in table.who_brings(dish).items()
     ]
     shopping = listing(with_amounts(name, amounts) for name, amounts in to_buy.items())
+    tally = counted(votes, "vote") if (votes := table.votes(dish)) else "No votes, so the first"
+    company = _company(ballot) if ballot.diners else ""
     words = paragraphs(
-        lines(
-            bold(f"Dinner is {dish.title}"),
-            f"{counted(table.votes(dish), 'vote')} · serves {servings}. {_company(ballot)}",
-        ),
+        lines(bold(f"Dinner is {dish.title}"), f"{tally} · serves {servings}", company),
         lines(*brings, f"To buy: {shopping}." if to_buy else "Nothing to buy."),
         f"{_cook(table, ballot.cook)} is cooking." if ballot.cook else "Who cooks?",
     )
