@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from adapters.cli import logs
-from adapters.settings import PREFIX, Settings
+from adapters.settings import PREFIX, Settings, Shards
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = (ROOT / ".env.example").read_text()
@@ -50,11 +50,46 @@ def test_a_file_saved_on_windows_is_read_and_the_environment_wins(monkeypatch):
         ("PUBLIC", "perhaps"),
         ("LOG_LEVEL", "loud"),
         ("TELEGRAM_API_URL", "nowhere"),
+        ("TELEGRAM_WEBHOOK_URL", "http://bot.example/hook"),
+        ("TELEGRAM_WEBHOOK_URL", "https://bot.example:8080/hook"),
+        ("TELEGRAM_WEBHOOK_ADDRESS", "off"),
+        ("METRICS_ADDRESS", "localhost"),
+        ("METRICS_ADDRESS", "localhost:70000"),
+        ("DISCORD_SHARDS", "4/4"),
+        ("DISCORD_SHARDS", "3-1/4"),
+        ("DISCORD_SHARDS", "0"),
     ],
 )
 def test_a_bad_setting_is_named_in_one_line(pantrybot, monkeypatch, name, value):
     monkeypatch.setenv(PREFIX + name, value)
     assert PREFIX + name in pantrybot("recipes", "list").failure
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "read"),
+    [
+        ("METRICS_ADDRESS", "", ("127.0.0.1", 9464)),
+        ("METRICS_ADDRESS", "OFF", None),
+        ("METRICS_ADDRESS", "9000", ("127.0.0.1", 9000)),
+        ("METRICS_ADDRESS", "[::1]:9000", ("::1", 9000)),
+        ("TELEGRAM_WEBHOOK_ADDRESS", "http://0.0.0.0:80/", ("0.0.0.0", 80)),
+        ("DISCORD_SHARDS", "", Shards()),
+        ("DISCORD_SHARDS", "0-3/8", Shards(8, range(4))),
+        ("DISCORD_SHARDS", "2 of 4", Shards(4, range(2, 3))),
+        ("DISCORD_SHARDS", "2", Shards(2, range(2))),
+    ],
+)
+def test_addresses_and_shards_are_read_as_people_write_them(monkeypatch, name, value, read):
+    monkeypatch.setenv(PREFIX + name, value)
+    assert getattr(Settings.load(), name.lower()) == read
+
+
+@pytest.mark.parametrize("secret", ["", "s3cret with spaces"])
+def test_a_webhook_needs_a_secret_that_telegram_accepts(pantrybot, monkeypatch, secret):
+    monkeypatch.setenv(PREFIX + "TELEGRAM_WEBHOOK_URL", "https://bot.example/hook")
+    monkeypatch.setenv(PREFIX + "TELEGRAM_WEBHOOK_SECRET", secret)
+    failure = pantrybot("run").failure
+    assert PREFIX + "TELEGRAM_WEBHOOK_SECRET" in failure and "s3cret" not in failure
 
 
 def test_an_unreadable_env_file_is_named_in_one_line(pantrybot):
