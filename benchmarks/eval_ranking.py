@@ -30,8 +30,8 @@ TOP = 5
 LEAST_USED = {3: 2, 6: 3, 12: 4, 25: 5}
 MOST_MISSING = 2
 PANTRIES_PER_SIZE = TITLES = 300
-# Seed 0 is for tuning.
-REPORT_SEED = 1
+# Lower seeds are for tuning.
+REPORT_SEED = 2
 OURS, CEILING = "pantrybot", "ceiling"
 
 

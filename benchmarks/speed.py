@@ -93,7 +93,7 @@ def main() -> None:
     arguments = parser.parse_args()
     work, steps, chance = arguments.work.resolve(), arguments.steps, random.Random()
     work.mkdir(parents=True, exist_ok=True)
-    if "build" in steps or not (work / FULL).exists():
+    if "build" in steps or not all((work / name).exists() for name in (STARTER, WEB, FULL)):
         report_builds(arguments.data, work, arguments.recipes)
     peer = None
     if "retrieval" in steps:

@@ -117,7 +117,7 @@ class Coverage:
         for food in alternatives:
             if self._matches[food.number] > match:
                 best, match = food, self._matches[food.number]
-        return best and Cover(_MATCHES[match], self.foods[self.by[best.number]], best)
+        return Cover(_MATCHES[match], self.foods[self.by[best.number]], best) if best else None
 
     def all_typed_in(self, text: str) -> list[str]:
         """The unknown foods that a line or title names."""

@@ -23,42 +23,42 @@ from search.sources import starter
 
 _STAPLE = int(Match.STAPLE)
 # Seasonings and the like are worth less than a food that makes a meal, and meat or fish more.
-_MINOR = 0.7
+_MINOR = 0.8
 _CENTREPIECE = 1.4
 _MINOR_ROLES = frozenset({"seasoning", "baking", "condiment", "fat", "liquid", "sweet"})
 _FLESH = frozenset({"meat", "fish", "crustacean", "mollusc"})
 _SWEET_AISLES = ("baking", "snacks and sweets")
 # For using a food just named, and one near its date. Of several, each earns less.
-_NAMED, _URGENT = 6.0, 3.5
+_NAMED, _URGENT = 8.0, 4.5
 _PLENTY = 5.0
 # A dish uses enough with two foods of three, and one more each time that the pantry doubles.
 _ENOUGH_OF_THREE, _MOST_ENOUGH = 2, 5
 # How well a kind serves: basmati is rice, but not any mustard is Dijon, nor any leaf "vegetables".
-_KIND = 0.7
+_KIND = 0.65
 _MINOR_KIND = 0.5
 _VAGUE_KIND = 0.3
 _PRICE = 0.35
-_FLESH_PRICE = 1.7
+_FLESH_PRICE = 2.2
 _RARITY = 1.2
 _MINOR_PRICE = 0.22
 _DEAR_PRICE, _UNKNOWN_PRICE = 0.7, 0.9
-_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -5.0}
+_BY_QUALITY = {Quality.SOUND: 0.0, Quality.SLIGHT: -0.15, Quality.POOR: -7.0}
 # By course: for a pantry that holds a dinner, and for one that holds none.
 _FOR_DINNER = {
-    Course.MEAL: 0.0, Course.SIDE: -3.0, Course.SWEET: -5.0, Course.DRINK: -7.0,
-    Course.COMPONENT: -6.5,
+    Course.MEAL: 0.0, Course.SIDE: -6.5, Course.SWEET: -8.0, Course.DRINK: -10.0,
+    Course.COMPONENT: -9.0,
 }  # fmt: skip
 _FOR_ANYTHING = {
     Course.MEAL: 0.0, Course.SIDE: -0.1, Course.SWEET: -0.1, Course.DRINK: -0.3,
     Course.COMPONENT: -0.5,
 }  # fmt: skip
 # A pantry holds no dinner up to the first share of savoury foods, and surely does from the second.
-_NO_DINNER = 0.25
-_DINNER = 0.55
+_NO_DINNER = 0.3
+_DINNER = 0.6
 # However many spices stand beside them, this many savoury foods are a dinner.
 _DINNER_FOODS = 10
 # And a single one counts for this much.
-_SOME_APPETITE = 0.4
+_SOME_APPETITE = 0.2
 # Both are less than any missing food costs, so they only settle near-ties.
 _OWN_OVER_STARTER, _ROTATION = 0.05, 0.12
 # The kernel counts in whole numbers, and takes any missing food to cost the same.

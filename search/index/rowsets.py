@@ -32,7 +32,7 @@ def rows_of(bitmap: Bitmap) -> NDArray[np.intp]:
 
 
 def holds(bitmap: Bitmap, rows: Rows) -> NDArray[np.bool_]:
-    return (bitmap[rows >> 6] >> (rows & 63) & 1).astype(np.bool_)
+    return np.asarray(bitmap[rows >> 6] >> (rows & 63) & 1, np.bool_)
 
 
 def include(bitmap: Bitmap, rows: Rows) -> Bitmap:

@@ -27,19 +27,19 @@ _OPTIONAL_CREDIT = 0.3
 _MAIN_CREDIT = 0.2
 _DEFINING_CREDIT = 0.1
 # A missing food costs this much more for each of the same, and by its share of the weight.
-_MAIN_COST = 0.8
-_DEFINING_COST = 0.8
+_MAIN_COST = 1.1
+_DEFINING_COST = 1.1
 _SHARE_COST = 0.5
 # A swap costs this share of buying the real thing, unless that defines the dish.
 _SWAP_COST = 0.6
 # More than this to buy is a shopping trip, which costs once and then for each further food.
 EASY_SHOPPING = 2
-TRIP_COST = 2.5
+TRIP_COST = 4.0
 LONG_LIST_COST = 0.4
 # What is only loosely covered may yet mean a purchase, and counts towards a trip by this much.
-_DOUBT = 1.5
+_DOUBT = 1.7
 # For each food by which a dish falls short of using enough of the pantry.
-SHORTFALL_COST = 2.5
+SHORTFALL_COST = 4.0
 
 TERMS = np.dtype(
     [
@@ -145,7 +145,7 @@ def score_rows(
                 sure += max(fit - counted[owner], 0.0)
                 cost -= max(fit - counted[owner], 0.0) * favour[owner]
                 earned[owner], counted[owner] = max(credit, earned[owner]), max(fit, counted[owner])
-                doubt += 0.0 if is_optional else _DOUBT * (1 - fit)
+                doubt += 0.0 if is_optional else min(_DOUBT * (1 - fit), 1.0)
                 if best == _SWAP:
                     cost += _cost(entry, cheapest) * (1.0 if entry & DEFINING else _SWAP_COST)
                 elif last_term[owner] != at:

@@ -1,6 +1,7 @@
 """A source's recipes as they were read, compressed in small blocks for reading at random."""
 
 import mmap
+import threading
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,16 @@ BLOCK = 16
 _BLOCKS, _OFFSETS = "recipes.zst", "offsets.npy"
 _split = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 _decode = msgspec.msgpack.Decoder(Recipe).decode
+
+
+class _PerThread(threading.local):
+    """Making a decompressor takes about as long as a block does, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_per_thread = _PerThread()
 
 
 def write_shelf(folder: Path, recipes: Iterable[Recipe]) -> None:
@@ -39,7 +50,7 @@ class Shelf:
 
     def _block(self, number: int) -> list[msgspec.Raw]:
         start, end = self._offsets[number : number + 2]
-        return _split(zstandard.decompress(self._blocks[start:end]))
+        return _split(_per_thread.decompress(self._blocks[start:end]))
 
     def verify(self) -> None:
         """Raises ZstdError if any block fails its checksum."""

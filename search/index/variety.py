@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from search.index.scoring import Floats, Ints
 
 # What a pick takes from a recipe with all its title's words, or with all its foods.
-_SAME_TITLE, _SAME_FOODS = 3.0, 3.0
+_SAME_TITLE, _SAME_FOODS = 4.5, 6.0
 # Recipes from one pantry are bound to share this much.
-_USUAL_FOODS = 0.5
+_USUAL_FOODS = 0.45
 
 
 @njit(nogil=True, cache=True, inline="always")

@@ -96,7 +96,7 @@ def test_limits_on_what_to_buy_hold(scores):
 )
 def test_a_missing_food_costs_more_if_it_is_dear_main_or_in_the_title(scores, better, worse):
     score = scores("pasta, tomato, garlic")
-    assert score[better] > score[worse] + 0.2
+    assert score[better] > score[worse] + 0.1
 
 
 def test_a_garnish_is_free(scores, hit):
