@@ -16,6 +16,8 @@ from bot.features import (
     diet,
     dinner,
     household,
+    importing,
+    own_recipes,
     pantry,
     plan,
     privacy,
@@ -50,6 +52,7 @@ class Command:
     argument: str = ""
     choices: Choices | None = None
     everyday: bool = False
+    takes_file: bool = False
 
     @property
     def completes(self) -> bool:
@@ -125,6 +128,14 @@ COMMANDS = (
         "staples", "What I assume you always have", staples.command, "Foods, or remove ...", _foods
     ),
     Command("saved", "Your favourite recipes", saved.command, "A page number"),
+    Command(
+        "import",
+        "Add your own recipe: a link, its text or a file",
+        importing.command,
+        "A link, or the recipe",
+        takes_file=True,
+    ),
+    Command("cookbook", "The recipes you imported", own_recipes.command, "A page, or export"),
     Command("remind", "A daily note when food is due", remind.command, "A time, or off"),
     Command("household", "Share a group's pantry", household.command, "join, leave or share"),
     Command(

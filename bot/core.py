@@ -10,13 +10,14 @@ from typing import Self
 from bot import actions, commands, limits
 from bot.cookbook import Cookbook
 from bot.documents import Documents, NewerFormatError
-from bot.features import access, dinner, household, membership, remind, shopping
+from bot.faults import log_fault
+from bot.features import access, dinner, household, importing, membership, remind, shopping
 from bot.limits import Refusal
-from bot.messages import Group, Incoming, Left, Migrated, Pressed, Reply, Said, User
+from bot.messages import File, Group, Incoming, Left, Migrated, Pressed, Reply, Said, User
 from bot.ratelimit import RateLimit
 from bot.store import Store, StoreError
 from bot.text import text
-from bot.turn import PRESS_HANDLERS, STALE, Replayed, Replies, Turn
+from bot.turn import PRESS_HANDLERS, STALE, Fetch, Replayed, Replies, Turn
 from search.index.index import Index
 from search.index.library import Library
 
@@ -28,9 +29,14 @@ _TIMERS_AT_ONCE = 100
 _MOST_SUGGESTIONS = 25
 
 
+async def _no_links(_url: str) -> File:
+    raise Refusal("I can't open links here. Paste the recipe, or attach the page.")
+
+
 @dataclass(frozen=True, slots=True)
 class Options:
     public: bool = False
+    fetch: Fetch = _no_links
     # Per user; 0 is unlimited.
     messages_per_minute: int = 60
 
@@ -78,8 +84,8 @@ class Bot:
             return [turn.notice("A newer pantrybot saved your data. Ask the owner to upgrade me.")]
         except StoreError:
             raise
-        except Exception:
-            log.exception("An event could not be answered")
+        except Exception as error:
+            log_fault(error)
             return [turn.notice("Something went wrong on my side. Please try that again.")]
         finally:
             # Only now, so that it does not hold up the very first reply.
@@ -99,8 +105,8 @@ class Bot:
                 except (Refusal, StoreError, NewerFormatError):
                     log.warning("A timer must wait; it will be tried again")
                     return replies
-                except Exception:
-                    log.exception("A timer failed and was dropped")
+                except Exception as error:
+                    log_fault(error)
                     await store.end_timer(platform, name, until)
         return replies
 
@@ -121,23 +127,23 @@ class Bot:
         return None if self._options.public else await access.claim_code(self.documents, platform)
 
     def _turn(self, platform: str, sender: User | None, group: Group | None) -> Turn:
-        book, now, is_public = self._cookbook, self._clock(), self._options.public
         return Turn(
             self.documents,
-            book.index,
-            book.reader,
-            now,
+            self._cookbook,
+            self.index,
+            self._options.fetch,
+            self._clock(),
             platform,
             sender,
             group,
-            is_public=is_public,
+            is_public=self._options.public,
         )
 
     async def _loaded(self, turn: Turn) -> Turn:
         await self._cookbook.refresh()
-        turn.index, turn.reader = self._cookbook.index, self._cookbook.reader
         if not turn.kitchens:
             await turn.load()
+        await turn.open_cookbooks()
         return turn
 
     async def _answer(
@@ -163,10 +169,13 @@ class Bot:
             if not action:
                 raise Refusal(STALE)
             return await PRESS_HANDLERS[type(action)](turn, action)
-        if len(body.text) > limits.MESSAGE_CHARACTERS:
-            most = limits.MESSAGE_CHARACTERS
-            raise Refusal(f"That's too long: I read up to {most:,} characters. Send it in parts.")
         turn.message_id, turn.is_edit = body.message_id, body.is_edit
+        turn.attachments = body.attachments
+        most = limits.PASTED_CHARACTERS
+        if len(body.text) <= most and not command and importing.is_meant(turn, body.text):
+            command, argument = "import", body.text
+        if len(body.text) > (most := most if command == "import" else limits.MESSAGE_CHARACTERS):
+            raise Refusal(f"That's too long: I read up to {most:,} characters. Send it in parts.")
         if command is None:
             return await commands.converse(turn, body.text)
         return await commands.run(turn, command, argument)

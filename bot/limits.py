@@ -1,6 +1,12 @@
 """Everything that could grow has a cap or an expiry. docs/limits.md lists them."""
 
 MESSAGE_CHARACTERS = 4096
+PASTED_CHARACTERS = 30_000
+# The most that Telegram lets a bot download.
+UPLOAD_BYTES = 20_000_000
+UPLOAD_SECONDS = 60
+OWN_RECIPES = 1000
+OWN_RECIPES_BYTES = 4_000_000
 NAME_CHARACTERS = 60
 PANTRY_FOODS = 500
 LOTS_PER_FOOD = 6
@@ -33,4 +39,4 @@ class Refusal(Exception):
 
 def check_size(size: int, most: int, what: str) -> None:
     if size > most:
-        raise Refusal(f"That would be more than {most} {what}, so I changed nothing.")
+        raise Refusal(f"That would be more than {most:,} {what}, so I changed nothing.")

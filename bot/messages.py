@@ -1,5 +1,6 @@
 """What adapters hand to the bot, and what they get back. Nothing here knows a platform."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,6 +47,19 @@ class File:
     content: bytes
 
 
+class DownloadError(Exception):
+    """The platform would not hand over an attachment."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """Downloaded only when it is wanted, so that a stranger's costs nothing."""
+
+    name: str
+    size: int
+    read: Callable[[], Awaitable[bytes]]
+
+
 @dataclass(frozen=True, slots=True)
 class Said:
     """Text addressed to the bot: plain words, or "/command argument" with no @name."""
@@ -54,6 +68,7 @@ class Said:
     # The platform's id of the message, so that an edit can take back what the original changed.
     message_id: str = ""
     is_edit: bool = False
+    attachments: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from bot.documents import Document
 from bot.store import Key
 from bot.understand.meaning import Storage, Wishes
 from search.foods.units import Amount, System
+from search.recipe import Recipe
 
 
 class Lot(Struct, frozen=True, omit_defaults=True):
@@ -134,8 +135,15 @@ class Kitchen(Document):
     # By recipe id, the last day on which it led the answer to a plain /cook.
     led_on: dict[str, date] = {}
 
+    # Changes with every change to the owner's OwnRecipes, so that they need not be read each time.
+    cookbook_edition: str = ""
+    # Until then, a link or a pasted text answers /import.
+    importing_until: float = 0
+
     categories: tuple[str, ...] = ()
     categories_until: float = 0
+    cuisines: tuple[str, ...] = ()
+    cuisines_until: float = 0
     # By the key that their buttons carry, the latest last.
     searches: dict[str, Search] = {}
     searched_at: float = 0
@@ -165,6 +173,13 @@ class Kitchen(Document):
     former_ids: list[str] = []
 
 
+class OwnRecipes(Document):
+    """What one owner imported, as its source gave it."""
+
+    # By id, the latest last.
+    recipes: dict[str, Recipe] = {}
+
+
 class Access(Document):
     """Who may use the bot on one platform."""
 
@@ -179,6 +194,10 @@ class Access(Document):
 
 def kitchen_key(owner: str) -> Key:
     return Key(owner, "kitchen")
+
+
+def cookbook_key(owner: str) -> Key:
+    return Key(owner, "cookbook")
 
 
 def access_key(platform: str) -> Key:

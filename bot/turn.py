@@ -9,19 +9,21 @@ from zoneinfo import ZoneInfo
 
 from bot import history, limits
 from bot.actions import Action, Undo, ref
+from bot.cookbook import Cookbook
 from bot.documents import Documents
 from bot.limits import Refusal
-from bot.messages import Button, Group, Reply, User
+from bot.messages import Attachment, Button, File, Group, Reply, User
 from bot.state import Change, Kitchen, Settings, kitchen_key
 from bot.stock import Stock
 from bot.text import Part, keyboard, text
 from bot.understand.meaning import Assume, Meaning
-from bot.understand.reader import Reader
 from search.index.index import Index
 from search.labels.profile import Profile
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Action)
+# Gets a public page, or raises SourceError.
+Fetch = Callable[[str], Awaitable[File]]
 
 _MONTH_FIRST_ZONES = (
     "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles",
@@ -42,8 +44,10 @@ class Changed(NamedTuple, Generic[T]):
 @dataclass(slots=True)
 class Turn:
     documents: Documents
+    cookbook: Cookbook
+    # The library, and once they are opened, the own cookbooks within reach.
     index: Index
-    reader: Reader
+    fetch: Fetch
     now: float
     platform: str
     sender: User | None = None
@@ -51,6 +55,7 @@ class Turn:
     event_id: str = ""
     message_id: str = ""
     is_edit: bool = False
+    attachments: tuple[Attachment, ...] = ()
     is_press: bool = False
     # Whether the bot is open to all.
     is_public: bool = False
@@ -69,6 +74,15 @@ class Turn:
             [home] = await self.read([household])
             member = home.members.get(self.sender.id)
             self.home_owner = household if member and member.joined else None
+
+    async def open_cookbooks(self, for_all_to_see: bool = False) -> None:
+        """A person's own recipes stay out of whatever a household sees."""
+        is_alone = self.sender and not self.group and not (for_all_to_see and self.has_home)
+        owners = [self.owner(ours) for ours in [False] * bool(is_alone) + [True] * self.has_home]
+        editions = {owner: self.kitchens[owner].cookbook_edition for owner in owners}
+        self.index = await self.cookbook.with_own(
+            self.documents, {owner: edition for owner, edition in editions.items() if edition}
+        )
 
     async def read(self, owners: Iterable[str]) -> list[Kitchen]:
         owners = list(owners)
@@ -140,7 +154,7 @@ class Turn:
         if day_first is None and settings.timezone:
             day_first = not settings.timezone.startswith(_MONTH_FIRST_ZONES)
         return await asyncio.to_thread(
-            self.reader.read, words, self.today, assume=assume, day_first=day_first
+            self.cookbook.reader.read, words, self.today, assume=assume, day_first=day_first
         )
 
     async def profile(self, recipe_id: str) -> Profile:

@@ -1,5 +1,7 @@
 """Puts a store, a library and the bot together."""
 
+import asyncio
+import importlib
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable
@@ -10,6 +12,7 @@ from adapters.errors import StartError
 from adapters.settings import Settings
 from adapters.storage.sqlite import SqliteStore
 from bot.core import Bot, Options
+from bot.messages import File
 from bot.store import Store
 
 
@@ -17,7 +20,7 @@ from bot.store import Store
 async def started_bot(
     settings: Settings, clock: Callable[[], float] = time.time
 ) -> AsyncIterator[Bot]:
-    options = Options(public=settings.public, messages_per_minute=settings.messages_per_minute)
+    options = Options(settings.public, _fetch, settings.messages_per_minute)
     store = await _open_store(settings)
     try:
         bot = await Bot.start(store, library_of(settings), options, clock=clock)
@@ -27,6 +30,13 @@ async def started_bot(
             await bot.close()
     finally:
         await store.close()
+
+
+async def _fetch(url: str) -> File:
+    # Loaded on first use, as its libraries would slow every start.
+    web = await asyncio.to_thread(importlib.import_module, "adapters.web")
+    page: File = await web.fetch_page(url)
+    return page
 
 
 async def _open_store(settings: Settings) -> Store:

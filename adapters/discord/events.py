@@ -1,17 +1,20 @@
 """What Discord reports, in the bot's terms."""
 
 import re
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, cast
 
+import aiohttp
 import discord
 
-from bot.messages import Group, Incoming, Pressed, Said, User
+from bot.messages import Attachment, DownloadError, Group, Incoming, Pressed, Said, User
 
 PLATFORM = "discord"
 
 # Pinning a message, or unfurling its link, reports its last edit again, however old that is.
 _EDIT_IS_NEWS_FOR = timedelta(minutes=15)
+_FILE_OPTION = discord.AppCommandOptionType.attachment.value
 _USER_MENTION = re.compile(r"<@!?(\d+)>")
 
 
@@ -35,7 +38,10 @@ async def from_message(client: discord.Client, message: discord.Message) -> Inco
     if message.edited_at:
         event_id += f":{message.edited_at.timestamp()}"
     assert client.user
-    said = Said(_words(message, client.user) or "/help", str(message.id), bool(message.edited_at))
+    is_edit = bool(message.edited_at)
+    files = tuple(_attachment(client, f.to_dict()) for f in message.attachments if not is_edit)
+    words = _words(message, client.user) or ("/import" if files else "/help")
+    said = Said(words, str(message.id), is_edit, files)
     return Incoming(event_id, user_of(message.author), group_of(channel), said)
 
 
@@ -45,7 +51,9 @@ def from_interaction(interaction: discord.Interaction) -> Incoming:
     if interaction.type is discord.InteractionType.component:
         body = Pressed(data["custom_id"])
     else:
-        body = Said("/{} {}".format(*command_of(interaction)).strip())
+        sent = data.get("resolved", {}).get("attachments", {}).values()
+        files = tuple(_attachment(interaction.client, file) for file in sent)
+        body = Said("/{} {}".format(*command_of(interaction)).strip(), attachments=files)
     sender = user_of(interaction.user)
     return Incoming(f"interaction:{interaction.id}", sender, group_around(interaction), body)
 
@@ -53,7 +61,8 @@ def from_interaction(interaction: discord.Interaction) -> Incoming:
 def command_of(interaction: discord.Interaction) -> tuple[str, str]:
     """A slash command's name, and its argument as typed so far."""
     data = _data(interaction)
-    return data["name"], " ".join(str(option["value"]) for option in data.get("options", ()))
+    typed = (str(o["value"]) for o in data.get("options", ()) if o.get("type") != _FILE_OPTION)
+    return data["name"], " ".join(typed)
 
 
 def user_of(user: discord.User | discord.Member) -> User:
@@ -77,6 +86,16 @@ def group_of(channel: object) -> Group | None:
     if isinstance(channel, discord.abc.GuildChannel):
         return Group(PLATFORM, str(channel.id), channel.name, community=str(channel.guild.id))
     return None
+
+
+def _attachment(client: discord.Client, file: Mapping[str, Any]) -> Attachment:
+    async def download() -> bytes:
+        try:
+            return await client.http.get_from_cdn(file["url"])
+        except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+            raise DownloadError from None
+
+    return Attachment(file["filename"], file["size"], download)
 
 
 def _guild_id(channel: "discord.abc.MessageableChannel") -> int | None:

@@ -20,6 +20,12 @@ DESCRIPTION_LENGTH = 100
 
 _IN_SERVERS_AND_THE_BOTS_DMS = [0, 1]
 _INSTALLED_IN_A_SERVER = [0]
+_FILE_OPTION = {
+    "type": discord.AppCommandOptionType.attachment.value,
+    "name": "file",
+    "description": "A file of recipes",
+    "required": False,
+}
 
 
 async def sync(client: discord.Client) -> None:
@@ -48,7 +54,8 @@ def _definitions() -> list[dict[str, Any]]:
             "type": discord.AppCommandType.chat_input.value,
             "name": command.name,
             "description": shorten(command.summary, DESCRIPTION_LENGTH),
-            "options": [_option(command.argument, command.completes)] if command.argument else [],
+            "options": [_option(command.argument, command.completes)] * bool(command.argument)
+            + [_FILE_OPTION] * command.takes_file,
             "contexts": _IN_SERVERS_AND_THE_BOTS_DMS,
             "integration_types": _INSTALLED_IN_A_SERVER,
         }

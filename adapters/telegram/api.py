@@ -56,8 +56,8 @@ def make_client(token: str, api_url: str | None, timing: Timing) -> Client:
         logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     wait = timing.request
     request = HTTPXRequest(read_timeout=wait, write_timeout=wait, pool_timeout=wait)
-    base_url = f"{(api_url or 'https://api.telegram.org').rstrip('/')}/bot"
-    return Client(token, base_url, request=request, get_updates_request=request)
+    root = (api_url or "https://api.telegram.org").rstrip("/")
+    return Client(token, f"{root}/bot", f"{root}/file/bot", request, request)
 
 
 def flood_wait(error: Exception) -> float:

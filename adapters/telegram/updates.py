@@ -9,7 +9,17 @@ from telegram import CallbackQuery, Chat, ChatMember, ChatMemberUpdated, Message
 
 from adapters.telegram.markup import WORD_JOINER
 from bot.commands import COMMANDS
-from bot.messages import Group, Incoming, Left, Migrated, Pressed, Said, User
+from bot.messages import (
+    Attachment,
+    DownloadError,
+    Group,
+    Incoming,
+    Left,
+    Migrated,
+    Pressed,
+    Said,
+    User,
+)
 
 PLATFORM = "telegram"
 ALLOWED_UPDATES = ("message", "edited_message", "callback_query", "my_chat_member", "chat_member")
@@ -109,15 +119,28 @@ def _message(event_id: str, message: Message, me: telegram.User, is_edit: bool) 
         return None
     place, album = _place(message), message.media_group_id or ""
     typed = (message.text or message.caption or "").replace(WORD_JOINER, "").strip()
+    files = (_attachment(message.document),) if message.document and not is_edit else ()
+    typed = typed or ("/import" if files and _addressed("", message, me) else "")
     if not typed:
         needs_hint = message.effective_attachment and not (place.is_group or is_edit)
         return Arrival(place, None, album=album) if needs_hint else None
     if not (text := _addressed(typed, message, me)):
         return None
-    said = Said(text, f"{message.chat.id}:{message.message_id}", is_edit)
+    said = Said(text, f"{message.chat.id}:{message.message_id}", is_edit, files)
     sender = _user(author) if author else None
     incoming = Incoming(event_id, sender, _group(message.chat, place.topic), said)
     return Arrival(place, incoming, album=album)
+
+
+def _attachment(document: telegram.Document) -> Attachment:
+    async def download() -> bytes:
+        try:
+            return bytes(await (await document.get_file()).download_as_bytearray())
+        except telegram.error.TelegramError:
+            # Its words may hold the file's address, and so the token.
+            raise DownloadError from None
+
+    return Attachment(document.file_name or "", document.file_size or 0, download)
 
 
 def _addressed(text: str, message: Message, me: telegram.User) -> str | None:

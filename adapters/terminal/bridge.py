@@ -6,16 +6,30 @@ from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
-from bot.core import Bot
 
 from adapters.terminal.local import PLATFORM, event_ids
 from adapters.terminal.text import BadLineError, decoded
-from bot.messages import File, Group, Incoming, Pressed, Reply, Said, User
+from bot.core import Bot
+from bot.messages import Attachment, File, Group, Incoming, Pressed, Reply, Said, User
 from bot.store import StoreError
 
 _Id = Annotated[str, msgspec.Meta(min_length=1, max_length=200)] | int
 # Leaves room for the bot's sums with dates.
 _YEARS = range(1971, 9000)
+
+
+class _File(msgspec.Struct):
+    name: str
+    text: str = ""
+    base64: bytes = b""
+
+    def attached(self) -> Attachment:
+        content = self.base64 or self.text.encode()
+
+        async def read() -> bytes:
+            return content
+
+        return Attachment(self.name, len(content), read)
 
 
 class _Line(msgspec.Struct):
@@ -24,6 +38,7 @@ class _Line(msgspec.Struct):
     chat: _Id | None = None
     text: str | None = None
     press: str | None = None
+    file: _File | None = None
     event: _Id | None = None
     tick: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
 
@@ -80,8 +95,8 @@ class Bridge:
         else:
             # Scripts often number each conversation's events from 1.
             event_id = msgspec.json.encode([user.id, group and group.id, str(line.event)]).decode()
-        body = Said(line.text or "") if line.press is None else Pressed(line.press)
-        return Incoming(event_id, user, group, body)
+        said = Said(line.text or "", attachments=(line.file.attached(),) if line.file else ())
+        return Incoming(event_id, user, group, said if line.press is None else Pressed(line.press))
 
 
 def _shown(reply: Reply, origin: User | Group | None) -> dict[str, Any]:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from bot.core import STORE_DOWN, Bot
-
 from adapters.terminal.keypad import Keypad
 from adapters.terminal.local import PLATFORM, event_ids
 from adapters.terminal.text import BadLineError, checked, printable
+from bot.core import STORE_DOWN, Bot
 from bot.messages import File, Incoming, Pressed, Reply, Said, User
 from bot.store import StoreError
 
@@ -34,6 +33,7 @@ class Conversation:
             replies = await self._bot.handle(Incoming(next(self._event_ids), ME, None, body))
         except StoreError:
             replies = [STORE_DOWN]
+        self._keypad.begin_answer()
         for reply in replies:
             await self._show(reply)
 

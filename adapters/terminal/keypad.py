@@ -13,6 +13,11 @@ class Keypad:
     def __init__(self) -> None:
         self._recipes: dict[str, Button] = {}
         self._others: dict[str, Button] = {}
+        self._is_new_answer = True
+
+    def begin_answer(self) -> None:
+        """The next buttons replace the earlier ones; further ones in the answer add to them."""
+        self._is_new_answer = True
 
     def chosen(self, line: str) -> Button | None:
         key = line.strip("[]. ")
@@ -28,8 +33,9 @@ class Keypad:
             return []
         numbered = {button.label: button for button in buttons if button.label.isdecimal()}
         self._recipes = numbered or self._recipes
-        free = (key for key in map(str, count(_FIRST_FREE)) if key not in numbered)
+        kept, self._is_new_answer = {} if self._is_new_answer else self._others, False
+        free = (key for key in map(str, count(_FIRST_FREE)) if key not in numbered | kept)
         named = [button for button in buttons if numbered.get(button.label) != button]
-        self._others = dict(zip(free, named, strict=False))
+        self._others = kept | dict(zip(free, named, strict=False))
         shown = {button: f"[{key}: {button.label}]" for key, button in self._others.items()}
         return [[shown.get(button, f"[{button.label}]") for button in row] for row in rows]

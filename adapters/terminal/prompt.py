@@ -2,12 +2,12 @@
 
 import asyncio
 
-from bot.commands import COMMANDS
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from adapters.terminal.conversation import PROMPT, Conversation
+from bot.commands import COMMANDS
 
 _SECONDS_BETWEEN_TIMER_CHECKS = 2
 

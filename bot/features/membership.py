@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.features import dinner, remind
+from bot.features import dinner, own_recipes, remind
 from bot.messages import Group, User
 from bot.state import Access, Kitchen, access_key
 from bot.turn import Replies, Turn
@@ -76,6 +76,7 @@ async def migrate(turn: Turn, new_id: str) -> Replies:
     if old == Kitchen() or old.shares == new_group.owner:
         return []
     await turn.ensure(new_group.owner, absorb)
+    await own_recipes.move(turn, old_group.owner, new_group.owner)
     for id in old.members:
         await turn.ensure(User(turn.platform, id).owner, repoint)
     updates = await dinner.refresh_in(turn, new_group)

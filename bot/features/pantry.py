@@ -39,6 +39,13 @@ def by_aisle(lexicon: Lexicon, names: Iterable[str]) -> dict[str, list[str]]:
     return {aisle: names for aisle, names in aisles.items() if names}
 
 
+def page_asked(argument: str, items: int, per_page: int) -> tuple[int, int]:
+    """The page that a command's argument names, counted from 0, and how many there are."""
+    pages = -(-items // per_page)
+    asked = int(argument) - 1 if argument.isdecimal() and len(argument) < 4 else 0
+    return max(min(asked, pages - 1), 0), pages
+
+
 def pager(page: int, pages: int) -> list[tuple[str, int]]:
     return [
         (label, n) for label, n in (("Previous", page - 1), ("Next", page + 1)) if 0 <= n < pages

@@ -22,6 +22,7 @@ _MOST_PASSED_OVER = 50
 
 
 async def _query(turn: Turn) -> Query:
+    await turn.open_cookbooks(for_all_to_see=True)
     filters = Filters(await restrictions.binding(turn, True), queries.DINNER_CATEGORIES)
     return queries.build(turn, [turn.kitchen(True)], filters)
 

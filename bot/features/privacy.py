@@ -7,10 +7,10 @@ import msgspec
 
 from bot.actions import Cancel, Forget
 from bot.documents import FORMAT
-from bot.features import membership, remind
+from bot.features import membership, own_recipes, remind
 from bot.limits import Refusal
 from bot.messages import File
-from bot.state import Access, Kitchen, access_key
+from bot.state import Access, Kitchen, OwnRecipes, access_key, cookbook_key
 from bot.turn import STALE, Replies, Turn, on_press
 
 
@@ -37,7 +37,10 @@ async def export(turn: Turn, _argument: str) -> Replies:
         ],
     }
     file = File("pantrybot-export.json", msgspec.json.format(msgspec.json.encode(everything)))
-    return [turn.privately("Here is everything I store about you.", file=file)]
+    return [
+        turn.privately("Here is everything I store about you.", file=file),
+        *await own_recipes.export(turn, ours=False),
+    ]
 
 
 async def forget(turn: Turn, _argument: str) -> Replies:
@@ -48,7 +51,7 @@ async def forget(turn: Turn, _argument: str) -> Replies:
 
     await turn.ensure(turn.person.owner, ask)
     words = (
-        "Delete your pantry, list, diet, allergies and all else I store about you, and take you "
+        "Delete your pantry, recipes, diet, allergies and all else I store about you, and take you "
         "out of households and ballots? This can't be undone. /export sends you a copy first."
     )
     return [
@@ -77,6 +80,7 @@ async def _forget(turn: Turn, action: Forget) -> Replies:
 
     _, is_invited = await turn.documents.update(access_key(turn.platform), Access, drop_name)
     await remind.cancel_timer(turn)
+    await turn.documents.update(cookbook_key(person.owner), OwnRecipes, OwnRecipes.reset)
     await turn.ensure(person.owner, Kitchen.reset)
     kept = " Only your account's number remains, so that you can still use me." * is_invited
     return [turn.privately(f"Done. I've forgotten you.{kept}", kind="update"), *updates]

@@ -20,12 +20,7 @@ async def command(turn: Turn, argument: str) -> Replies:
     title = f"{capitalized(turn.whose(ours))} favourites"
     if not dishes:
         return [turn.reply(f"{title} are empty. Tap Save on any recipe.")]
-    pages = -(-len(dishes) // _PAGE)
-    page = (
-        min(max(int(argument) - 1, 0), pages - 1)
-        if argument.isdecimal() and len(argument) < 4
-        else 0
-    )
+    page, pages = pantry.page_asked(argument, len(dishes), _PAGE)
     numbered = list(enumerate(dishes, 1))[page * _PAGE :][:_PAGE]
     barred = await restrictions.binding(turn, turn.has_home)
     coverage = queries.coverage(turn, queries.build(turn, [turn.kitchen(True)], Filters(barred)))

@@ -119,3 +119,8 @@ def test_parse_answers_each_line_and_needs_no_index_or_store(pantrybot, tmp_path
 def test_parse_takes_a_message_of_several_lines_as_json(pantrybot):
     message, bad = pantrybot("parse", "--jsonl", lines=[{"text": "rice\nlemon"}, "rice"]).objects
     assert (message["have"], list(bad)) == (["rice", "lemon"], ["error"])
+
+
+def test_two_replies_in_one_answer_share_no_number(pantrybot, data_dir):
+    shown = pantrybot("chat", lines=["milk till 3/4"]).out
+    assert shown.count("[6: ") == 1 and "[8: " in shown

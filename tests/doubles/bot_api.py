@@ -122,6 +122,7 @@ class _Fault:
 
 class BotApi:
     def __init__(self, replicas):
+        self.files = {}
         self.token, self.address = TOKEN, ""
         self.chats, self.calls, self.menu = {}, [], []
         # By callback query, the text that answered it; None until then.
@@ -206,6 +207,16 @@ class BotApi:
                     await method(call)
                 raise fault.refusal or await asyncio.Future()
         return await method(call)
+
+    async def download(self, request):
+        if request.match_info["token"] != self.token:
+            raise web.HTTPNotFound
+        return web.Response(body=self.files[request.match_info["file_id"]])
+
+    async def _on_getFile(self, call):
+        file_id = call.params["file_id"]
+        _require(file_id in self.files, "invalid file_id")
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"documents/{file_id}"}
 
     async def _on_getMe(self, _call):
         return ME
@@ -305,6 +316,7 @@ def _content(params, name, limit):
 async def bot_api(replicas=1):
     api, app = BotApi(replicas), web.Application(client_max_size=51 * 2**20)
     app.router.add_post("/{replica}/bot{token}/{method}", api.respond)
+    app.router.add_get("/{replica}/file/bot{token}/documents/{file_id}", api.download)
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()

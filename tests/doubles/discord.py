@@ -63,6 +63,11 @@ class Person:
                 self.last_said = await self.user.send_dm(text)
         return seen
 
+    async def attaches(self, name, content, channel):
+        with changes(self._all) as seen:
+            await self.member.send(channel, self._discord.mention, attachments=[(name, content)])
+        return seen
+
     async def edits(self, text):
         """Rewrites the last thing they said."""
         await self._discord.wait(1)

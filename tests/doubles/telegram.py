@@ -106,6 +106,13 @@ class Person:
 
     runs = says
 
+    async def attaches(self, name, content, group=None):
+        file_id = str(next(self._api.ids))
+        self._api.files[file_id] = content
+        ids = {"file_id": file_id, "file_unique_id": file_id}
+        document = ids | {"file_name": name, "file_size": len(content)}
+        return await self.says("", group, document=document)
+
     async def edits(self, text, seconds_later=1):
         """Rewrites the last thing they said."""
         edit = {"text": text, "edit_date": self.last_said["date"] + seconds_later}

@@ -365,6 +365,7 @@ async def refresh_in(turn: Turn, group: Group) -> Replies:
     ballot = there.room.ballot
     if not ballot or turn.now - ballot.opened >= limits.BALLOT_SECONDS:
         return []
+    await there.open_cookbooks()
     await _set_timer(there)
     return _addressed(there, [await _settle(there)])
 
