@@ -21,13 +21,19 @@ _TOO_DEEP = "nested too deeply"
 _WRAPPERS = ("recipes", "recipe", "items", "results", "data")
 
 
-def read_lines(file: TextIO) -> Iterator[Row]:
+def read_lines(file: TextIO, longest_document: int = 0) -> Iterator[Row]:
+    opening = ""
     for number, line in enumerate(rows.bounded_lines(file), 1):
         if line is None:
             yield number, rows.TOO_LONG
             continue
         # Files joined end to end keep their byte-order marks.
         text = line.lstrip("\ufeff").strip().removesuffix(",")
+        if text == "{" and opening in ("", "[") and longest_document:
+            # It is indented JSON, under the wrong name.
+            yield from read(f"{opening}{{{file.read(longest_document)}")
+            return
+        opening = (opening + text)[:2]
         if text in _NO_ROW:
             continue
         try:
@@ -38,8 +44,8 @@ def read_lines(file: TextIO) -> Iterator[Row]:
             raise rows.cut_short(number)
         if rows.is_undecodable(text):
             yield number, rows.NOT_UTF8
-        elif isinstance(written, dict):
-            for shape, recipe in _found(written) or [(_plain, node(written))]:
+        elif (found := _found(written)) or isinstance(written, dict):
+            for shape, recipe in found or [(_plain, node(written))]:
                 yield _row(number, shape, recipe)
         else:
             yield number, _NOT_AN_OBJECT

@@ -68,7 +68,7 @@ def read(name: str, file: IO[bytes], budget: Budget, depth: int = 0) -> Iterator
         if kind == "table":
             yield from delimited.read(_text(file))
         elif kind == "lines":
-            yield from documents.read_lines(_text(file))
+            yield from documents.read_lines(_text(file), most)
         elif kind == "tar":
             for entry in archives.in_tar(file, budget, is_wanted):
                 yield from read_entry(entry, budget, depth + 1)

@@ -35,21 +35,21 @@ _ANY_HEADING = "|".join(part.value for part in _Part)
 # With no line break to mark it, a heading needs a colon or a capital.
 _INLINE_HEADING = re.compile(
     rf"(?<![\w'’])[*_#]{{0,3}}(?:(?i:({_ANY_HEADING}))[*_]{{0,3}} ?:[*_]{{0,3}}"
-    rf"|(?=[A-Z])(?i:({_Part.INGREDIENTS.value}|{_Part.STEPS.value}))\b[*_]{{0,3}})"
+    r"|(?=[A-Z])(?i:(ingredients|method|directions|instructions|steps|procedure))\b[*_]{0,3})"
 )
 _RANGE = r"\d{1,3}(?: ?(?:-|–|to) ?\d{1,3})?"
 _DURATION = r"(?:\d[\d./ –-]{0,8}(?:hours?|hrs?|h|minutes?|mins?|m)\b\.? ?){1,2}"
 _FACT = re.compile(
-    rf"\b(?:(?:serves|servings?|feeds|portions|yields?|makes)\W{{0,4}}(?P<serves>{_RANGE})"
+    rf"\b(?:(?:serves|servings|serving:|feeds|portions|yields?|makes)\W{{0,4}}(?P<serves>{_RANGE})"
     r"(?: (?:people|servings|portions))?"
     rf"|(?:for )?(?P<people>{_RANGE}) (?:servings|portions|people)"
     rf"|(?P<kind>prep(?:aration)?|cook(?:ing)?|total|ready in|takes|time)(?: time)?\W{{1,4}}"
     rf"(?P<time>{_DURATION}))",
     re.I,
 )
-_YIELD = re.compile(r"(?:makes|yields?)\b", re.I)
+_ASIDE = re.compile(r"(?:makes|yields?|adapted from|(?:recipe|photo\w*) by|by)\b", re.I)
 _ADDRESS = re.compile(r"(?:(?:source|from|link|url):? )?<?(https?://[^\s<>]+)>?", re.I)
-_BULLET = re.compile(r"(?:[-*+–—] |-(?=\w)|[•·▪▢□☐◦●○✓✔✅] ?|\[[ x]?\] )+")
+_BULLET = re.compile(r"(?:[-*+–—] |-(?=\w)|[•·▪-◿☀-➿🌀-🫿▢□]\ufe0f? ?|\[[ x]?\] )+")
 _NUMBERED = re.compile(r"(?:step ?\d{1,2}\b[.):]? ?|\d{1,2}[.)](?: |$|(?=[^\W\d])))", re.I)
 _AMOUNT = re.compile(rf"[\d{runon.FRACTIONS}]")
 _BARE_AMOUNT = re.compile(rf"[\d{runon.FRACTIONS}][\d{runon.FRACTIONS}/., ]*(?:g|ml|cups?|tb?sp)?")
@@ -59,14 +59,23 @@ _SURELY_AN_INGREDIENT = re.compile(
     r"(?:k?g|ml|oz|lbs?|cups?|tb?sp|eggs|cans?|large|small|cloves|\w+spoons?)\b"
 )
 _ORDER = (
-    r"(?:add|arrange|bake|beat|blend|blitz|boil|bring|brush|chill|chop|combine|cook|cover|cut|dice"
+    r"(?:(?:gently|lightly|slowly|first|next|now),? )?"
+    r"(?:after|once|when|while|using|repeat|refrigerate|freeze|prepare|make|set|turn"
+    r"|add|arrange|bake|beat|blend|blitz|boil|bring|brush|chill|chop|combine|cook|cover|cut|dice"
     r"|drain|drizzle|enjoy|fold|fry|grate|grease|grill|heat|knead|leave|let|marinate|mash|melt|mix"
     r"|peel|place|pour|preheat|put|reduce|remove|rinse|roll|saut[eé]|season|serve|shake|sift|simmer"
-    r"|slice|soak|spread|sprinkle|stir|toss|transfer|wash|whisk|then|meanwhile|finally|in an?"
-    r"|(?:roast|toast|brown|cream|steam|top|garnish) (?:the|it|them|with|for|until))\b(?!-| of\b)"
+    r"|slice|soak|spread|sprinkle|stir|toss|transfer|wash|whisk|store|then|meanwhile|finally|in an?"
+    r"|(?:roast|toast|brown|cream|steam|top|garnish) (?:the|it|them|with|for|until))"
+    r"\b(?!-| of\b| from\b)"
 )
 _STARTS_AN_ORDER = re.compile(_ORDER, re.I)
 _FIRST_ORDER = re.compile(rf"(?<=[.!] )(?i:{_ORDER})|(?<= )(?:1[.)] )?(?=[A-Z])(?i:{_ORDER})")
+# Rules, empty check boxes, and a page's buttons for scaling.
+_NO_WORDS = re.compile(r"[\W_]*|(?:[\d/.]{1,3}x ?){1,5}", re.I)
+# A page puts each figure under its label.
+_LABEL_ALONE = re.compile(
+    r"^((?:serves|servings|yield|(?:prep|cook|total)(?: time)?):?)\n(?=\d)", re.I | re.M
+)
 _INLINE_BULLET = re.compile(r"(?:^| )[-*–] (?=\S)")
 
 _LAYOUT = "Put its name first, then each ingredient on a line of its own, then the steps."
@@ -85,8 +94,8 @@ def fields(text: str) -> Fields:
     lines = [line for line in text.replace("```", "").splitlines() if line.strip()]
     if len(lines) == 1:
         lines = list(_with_breaks(lines[0]))
-    draft = _Draft([line for line in map(one_line, lines) if any(map(str.isalnum, line))])
-    return draft.fields()
+    plain = "\n".join(line for line in map(one_line, lines) if not _NO_WORDS.fullmatch(line))
+    return _Draft(_LABEL_ALONE.sub(r"\1 ", plain).splitlines()).fields()
 
 
 def _with_breaks(line: str) -> Iterator[str]:
@@ -119,7 +128,7 @@ def _run_on_ingredients(line: str) -> list[str]:
         return _INLINE_BULLET.split(line)
     if len(numbered := runon.steps(line)) > 1:
         return numbered
-    return [part for item in runon.before_numbers(line) for part in runon.ingredients(item)]
+    return runon.unpunctuated(line)
 
 
 def _section(line: str) -> tuple[_Part, re.Match[str]] | None:
@@ -136,8 +145,8 @@ def _is_measured(line: str) -> bool:
 def _is_prose(line: str) -> bool:
     if _AMOUNT.match(line) or line.endswith(":"):
         return False
-    words = len(line.split())
-    return bool(_STARTS_AN_ORDER.match(line)) or words > 14 or (words > 5 and line[-1] in ".!")
+    is_a_sentence = line.rstrip(')"”')[-1:] in ".!" and len(line.split()) > 5
+    return is_a_sentence or ". " in line[20:] or bool(_STARTS_AN_ORDER.match(line))
 
 
 class _Draft:
@@ -157,6 +166,8 @@ class _Draft:
 
     def fields(self) -> Fields:
         ingredients, steps, notes = self._lines.values()
+        if len(ingredients) == 1:
+            ingredients = runon.ingredients(ingredients[0])
         is_a_recipe = self._headed or self._has_a_list or (steps and len(ingredients) > 1)
         if not ingredients or not is_a_recipe:
             raise MalformedError("no ingredients that I can find")
@@ -185,7 +196,7 @@ class _Draft:
         elif _MORE_INGREDIENTS.fullmatch(line):
             self._part = _Part.INGREDIENTS
             self._lines[self._part].append(heading(line.strip("#* ")))
-        elif _YIELD.match(line) and len(line.split()) < 6:
+        elif _ASIDE.match(line) and len(line.split()) < 8:
             self._lines[_Part.NOTES].append(line)
         else:
             self._place(line)
@@ -256,7 +267,9 @@ class _Draft:
         if not _is_prose(line) or (is_bulleted and not _STARTS_AN_ORDER.match(line)):
             return _Part.INGREDIENTS
         is_order = _STARTS_AN_ORDER.match(line)
-        list_goes_on = not is_order and _is_measured(self._next) and not _NUMBERED.match(self._next)
+        list_goes_on = _is_measured(self._next) and not _NUMBERED.match(self._next)
+        if is_order and (steps or line[-1] in ".!"):
+            list_goes_on = False
         if ingredients and (list_goes_on or _Part.STEPS in self._headed):
             return _Part.INGREDIENTS
         return _Part.STEPS if ingredients or is_order else _Part.NOTES

@@ -2,6 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from search.foods.text import words
+
+if TYPE_CHECKING:
+    from search.foods.matcher import Matcher
 
 FRACTIONS = "¼-¾⅐-⅞"
 
@@ -24,6 +32,11 @@ _NUMBER = re.compile(rf"(?<=[^\W\d]|[).]) (?=[\d{FRACTIONS}])")
 _LEADS_TO_A_NUMBER = re.compile(
     r"\b(?:to|or|and|of|x|about|into|in|plus|from|for|at|than|least|by|every|approx\.?|no\.)$", re.I
 )
+_JOINS_FOODS = frozenset(
+    ["and", "or", "with", "in", "of", "for", "from", "as", "like", "on", "into", "plus", "flavored"]
+)
+# Foods that also count another: "2 garlic cloves".
+_ALSO_UNITS = frozenset(["clove", "cloves", "rib", "ribs", "fillet", "fillets", "steak", "steaks"])
 _STEP_NUMBER = re.compile(r"(?:^|(?<=\s))(?:step )?(\d{1,2})[.):] ", re.I)
 
 
@@ -41,8 +54,44 @@ def ingredients(line: str) -> list[str]:
     return items
 
 
-def before_numbers(line: str) -> list[str]:
-    """For a list with nothing between its items: "2 eggs 1 cup milk"."""
+def unpunctuated(line: str) -> list[str]:
+    """As `ingredients`, but there may be nothing between items: "2 eggs 1 leek salt"."""
+    if _SEPARATOR.search(line):
+        return ingredients(line)
+    measured = _before_numbers(line)
+    items = [item for part in measured for item in ingredients(part)]
+    if len(measured) == 1 and len(items) > 1:
+        return items
+    return [part for item in items for part in _between_foods(item)]
+
+
+def _between_foods(item: str) -> Iterator[str]:
+    """On one line, "flour peanuts" would be read as a kind of peanut, and the flour lost."""
+    spans = [*re.finditer(r"(?:\([^()]*\)|\S)+", item)]
+    tokens = [(word, span) for span in spans if "(" not in span[0] for word in words(span[0])]
+    plain = [word for word, _ in tokens]
+    foods = [m for m in _matcher().find(plain) if plain[m.start] not in _ALSO_UNITS]
+    start = 0
+    for first, second in pairwise(foods):
+        before, after = tokens[first.end - 1][1], tokens[second.start][1]
+        if before is after or not _JOINS_FOODS.isdisjoint(plain[first.end : second.start]):
+            continue
+        # The words between describe the second, unless they are a remark on the first.
+        is_remark = item[before.end() - 1 : before.end() + 2].endswith("(") or "," in before[0]
+        yield item[start : (start := after.start() if is_remark else before.end())].strip()
+    yield item[start:].strip()
+
+
+@cache
+def _matcher() -> "Matcher":
+    """Takes a second or two, so only a list that needs it pays."""
+    from search.foods.lexicon import Lexicon  # noqa: PLC0415
+    from search.foods.matcher import Matcher  # noqa: PLC0415
+
+    return Matcher(Lexicon.load())
+
+
+def _before_numbers(line: str) -> list[str]:
     items: list[str] = []
     for part in _outside_brackets(_NUMBER, line):
         if items and _LEADS_TO_A_NUMBER.search(items[-1][-12:]):

@@ -141,7 +141,8 @@ def _tags(recipe: Node, ours: Node) -> list[object]:
 
 def _servings(recipe: Node, ours: Node) -> float | None:
     given = recipe.get("recipeyield") or recipe.get("yield") or recipe.get("servings")
-    if given == ours.get("assumedyield"):
+    # Nextcloud, which numbers its recipes, has a yield of 1 when nobody has said.
+    if given == ours.get("assumedyield") or (given == 1 and text(recipe.get("id")).isdigit()):
         return None
     # Of ["24", "24 cookies"], the number is what the page divides its nutrition by.
     return next(filter(None, (stated.servings(_value(item)) for item in _flat(given))), None)

@@ -67,6 +67,8 @@ def _written_minutes(text: str) -> float:
 def _plain(text: str) -> str:
     if len(text) > _LONGEST:
         return ""
+    if re.fullmatch(r"\d(?:\.\d+)?[eE][+-]\d\d", text):
+        return f"{float(text):f}"
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", " ".join(fold(text).split()))
     return re.sub(r"(?<=\d),(?=\d)", ".", text)
 

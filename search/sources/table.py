@@ -2,14 +2,17 @@
 
 import ast
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 import msgspec
 
 from search.sources import rows, runon, stated
-from search.sources.nodes import ingredient_line
+from search.sources.cleaning import one_line
+from search.sources.nodes import amount, ingredient_line
 from search.sources.rows import Fields, MalformedError, Place, Row
 
 MOST_ROWS_ABOVE_HEADER = 20
@@ -50,13 +53,24 @@ _ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]|[ _](?:in[ _])?(?:min(?:ute)?s?|hours
 _IN_HOURS = re.compile(r"(?<![a-z])(?:hours?|hrs?|h)(?![a-z:])", re.I)
 _LIST = re.compile(r"""\[\s*(?:["'\]]|[^\]]*$)""")
 _HAS_SEPARATORS = re.compile(r"[\n\r;|]|^\[")
+_NO_VALUE = re.compile(r"(?i)nan|n/?a|null|none|-?inf(?:inity)?|#[\w/]+[!?]?|-")
+_GROUPED = re.compile(r"(?P<whole>\d{1,3}([.,\s])\d{3})(?!\2)[.,](?P<part>\d+)")
 _LONGEST_HEADING = 100
+
+
+@dataclass(slots=True)
+class _Group:
+    """The rows of one recipe."""
+
+    place: Place
+    rows: list[list[str]]
+    fault: str = ""
 
 
 class Columns:
     def __init__(self, header: list[str]) -> None:
         self._header = [cell.strip().lstrip("\ufeff")[:_LONGEST_HEADING] for cell in header]
-        names = [rows.field_name(_ASIDE.sub("", cell)) for cell in self._header]
+        names = [rows.field_name(_ASIDE.sub("", _narrow(cell))) for cell in self._header]
         self._at = {
             field: names.index(found)
             for field, headings in _HEADINGS.items()
@@ -77,26 +91,29 @@ class Columns:
         self.needed = 1 + max(chain([-1], self._at.values(), *self._gathered.values()))
 
     def recipes(self, records: Iterable[Record]) -> Iterator[Row]:
-        place: Place = 0
-        group: list[list[str]] = []
-        fault = ""
-        for next_place, cells in records:
+        # With one ingredient a row, a sort may have scattered a recipe, so all must be held.
+        held: dict[str, _Group] = {}
+        group: _Group | None = None
+        for place, cells in records:
             if isinstance(cells, str):
-                if group and self._is_open(group[0]):
-                    fault = "a row that may be one of its ingredients is unreadable"
-                yield next_place, cells
+                if group and self._is_open(group.rows[0]):
+                    group.fault = "a row that may be one of its ingredients is unreadable"
+                yield place, cells
                 continue
             cells += [""] * (self.count - len(cells))
             if self._repeats_the_header(cells):
                 continue
-            if group and self._continues(group[0], cells):
-                group.append(cells)
-                continue
-            if group:
-                yield place, fault or self._fields_or_reason(group)
-            place, group, fault = next_place, [cells], ""
-        if group:
-            yield place, fault or self._fields_or_reason(group)
+            if self._is_itemised:
+                if (title := self._plain_title(cells)) or not group:
+                    group = held.setdefault(title, _Group(place, []))
+                group.rows.append(cells)
+            elif group and self._continues(group.rows[0], cells):
+                group.rows.append(cells)
+            else:
+                if group:
+                    yield self._row(group)
+                group = _Group(place, [cells])
+        yield from map(self._row, held.values() or filter(None, [group]))
 
     def _repeats_the_header(self, cells: list[str]) -> bool:
         """As files joined end to end do."""
@@ -113,25 +130,28 @@ class Columns:
         return not _HAS_SEPARATORS.search(cell) and len(runon.ingredients(cell)) < 2
 
     def _continues(self, first: list[str], cells: list[str]) -> bool:
-        title = self._cell(cells, "title")
-        if title and title.lower() != self._cell(first, "title").lower():
-            return False
-        at = self._gathered["ingredients"][0]
-        if self._is_open(first):
-            return self._is_itemised or not cells[at].startswith("[")
+        is_titled = bool(self._cell(cells, "title"))
+        if self._is_open(first) and not cells[self._gathered["ingredients"][0]].startswith("["):
+            return not is_titled or self._plain_title(cells) == self._plain_title(first)
         # An untitled row with no more than an ingredient or a step is no recipe of its own.
-        return not title and sum(bool(cell.strip()) for cell in cells) == 1
+        return not is_titled and sum(bool(cell.strip()) for cell in cells) == 1
+
+    def _plain_title(self, cells: list[str]) -> str:
+        """Typed twice, a title may differ in its case, spaces and punctuation."""
+        title = self._cell(cells, "title")
+        plain = title if rows.is_undecodable(title) else one_line(title)
+        return rows.field_name(plain) or plain
 
     def _cell(self, cells: list[str], field: str) -> str:
         return cells[self._at[field]].strip() if field in self._at else ""
 
-    def _fields_or_reason(self, group: list[list[str]]) -> Fields | str:
-        if any(rows.is_undecodable(cell) for cells in group for cell in cells):
-            return rows.NOT_UTF8
+    def _row(self, group: _Group) -> Row:
+        if any(rows.is_undecodable(cell) for cells in group.rows for cell in cells):
+            return group.place, rows.NOT_UTF8
         try:
-            return self._fields(group)
+            return group.place, group.fault or self._fields(group.rows)
         except MalformedError as error:
-            return str(error)
+            return group.place, str(error)
 
     def _fields(self, group: list[list[str]]) -> Fields:
         one: dict[str, str] = {}
@@ -171,18 +191,30 @@ class Columns:
         return time
 
     def _lines(self, cells: list[str], row_count: int) -> Iterator[object]:
+        quantity, unit = (_quantity(self._cell(cells, field)) for field in ("quantity", "unit"))
         for at in self._gathered["ingredients"]:
             cell = cells[at].strip()
             if _LIST.match(cell):
                 yield from _list(cell, "ingredients")
             elif "\n" in cell or self._has_one_a_column:
                 yield cell
-            elif cell and (self._cell(cells, "quantity") or self._cell(cells, "unit")):
-                yield ingredient_line(
-                    self._cell(cells, "quantity"), self._cell(cells, "unit"), cell
-                )
+            elif cell and (quantity or unit):
+                yield ingredient_line(quantity, unit, cell)
             else:
                 yield from [cell] if row_count > 1 else runon.ingredients(cell)
+
+
+def _narrow(heading: str) -> str:
+    return unicodedata.normalize("NFKC", heading)
+
+
+def _quantity(cell: str) -> str:
+    """Only what is beyond doubt is rewritten: whether "1.000" is a thousand is not ours to say."""
+    if _NO_VALUE.fullmatch(cell):
+        return ""
+    if grouped := _GROUPED.fullmatch(cell):
+        return amount(re.sub(r"\D", "", grouped["whole"]) + f".{grouped['part']}")
+    return amount(cell) if re.fullmatch(r"(?i)[\d.]+e[+-]?\d+|\d+\.0|0", cell) else cell
 
 
 def _key(given: str, title: object, url: object) -> str | None:

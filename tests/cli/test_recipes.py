@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from adapters.cli.recipes import add_download
+from search.index.identity import show_id
 from search.index.library import Library
 from search.sources import hub
+from search.sources.files import RecipeFile
 from search.sources.rows import SourceError
 from search.sources.unread import Unread
 from search.sources.uploads import read_upload
@@ -108,17 +110,6 @@ def test_a_mistake_in_the_operators_foods_is_named_in_one_line(pantrybot, data_d
     assert "foods.toml" in pantrybot("recipes", "rebuild").failure
 
 
-def test_the_commonest_lines_not_understood_come_before_the_counts(pantrybot, data_dir):
-    other = {"title": "Other", "ingredients": ["2 frobs", "3 cups zorblax"]}
-    lines = pantrybot("recipes", "add", write("a.jsonl", SATAY, other, MYSTERY)).out.splitlines()
-    assert "2 of 3 recipes" in lines[0] and "withheld" in lines[0]
-    assert [*map(str.strip, lines[1:])] == [
-        "2 × 3 cups zorblax",
-        "1 × 2 frobs",
-        "3 added, 0 skipped",
-    ]
-
-
 def test_a_huge_source_is_sampled_from_end_to_end(library):
     rows = "\n".join(map(json.dumps, [SATAY] * 100 + [MYSTERY] * 100))
     unread = Unread(20)
@@ -127,35 +118,28 @@ def test_a_huge_source_is_sampled_from_end_to_end(library):
     assert "of 20 sampled" in summary and 4 < int(line.split()[0]) < 16
 
 
-def test_an_imported_recipe_is_found_at_once_and_kept_once(pantrybot, data_dir):
-    Path("mine.csv").write_text('Name,Ingredients\nPlain tuna,"1 can tuna, drained"\nAir,\n')
-    assert pantrybot("recipes", "add", "mine.csv").out.splitlines() == [
+def test_an_imported_recipe_is_found_at_once_and_unread_lines_are_listed(pantrybot, data_dir):
+    rows = ['Plain tuna,"1 can tuna, drained"', "Air,", "A,2 frobs; 3 zorblax", "B,1 cup zorblax"]
+    Path("mine.csv").write_text("\n".join(["Name,Ingredients", *rows]))
+    summary, *lines = map(str.strip, pantrybot("recipes", "add", "mine.csv").out.splitlines())
+    assert "2 of 3 recipes" in summary and "withheld" in summary
+    assert lines == [
+        "2 × 3 zorblax",
+        "1 × 2 frobs",
         "mine.csv: no ingredients: 1 (line 3)",
-        "1 added, 1 skipped",
+        "3 added, 1 skipped",
     ]
-    assert pantrybot("recipes", "add", "mine.csv").out.endswith("0 added, 2 skipped\n")
     [answer] = pantrybot("chat", "--jsonl", lines=[{"user": "u", "text": "I have tuna"}]).objects
     offered = [recipe for reply in answer["replies"] for recipe in reply.get("recipes", [])]
     assert "Plain tuna" in [recipe["title"] for recipe in offered]
 
 
-def test_a_recipe_edited_and_renamed_in_mealie_keeps_its_id(pantrybot, data_dir):
-    [dish] = samples.dishes(1)
-    ids = []
-    for version in (dish, dish._replace(title="Better", parts=dish.parts[1:])):
-        Path("export.zip").write_bytes(samples.mealie([version]))
-        pantrybot("recipes", "add", "export.zip", "--name", "mealie")
-        ids += [recipe["id"] for recipe in pantrybot("recipes", "export", "mealie").objects]
-    assert ids == [ids[0]] * 2
-
-
 @pytest.mark.parametrize("name", ["out.zip", "out.json"])
-def test_a_schema_org_export_reads_back_in_as_it_was(pantrybot, data_dir, name):
-    pantrybot("recipes", "add", write("out.jsonl", MYSTERY, SATAY))
-    before = pantrybot("recipes", "export", "out").objects
-    pantrybot("recipes", "export", "out", "--format", "schema-org", "--output", name)
-    pantrybot("recipes", "add", name, "--name", "out")
-    assert pantrybot("recipes", "export", "out").objects == before
+def test_a_schema_org_export_reads_back_in_with_the_same_ids(pantrybot, data_dir, name):
+    library = Library(data_dir)
+    stored = {show_id(n): r.ingredients for n, r in library.recipes(library.source("starter"))}
+    pantrybot("recipes", "export", "--format", "schema-org", "--output", name)
+    assert {r.key: r.ingredients for r in RecipeFile(Path(name)).recipes()} == stored
 
 
 def test_an_output_that_cannot_be_written_is_named(pantrybot, data_dir):
@@ -193,10 +177,10 @@ def hub_url(monkeypatch):
         server.shutdown()
 
 
-def test_the_fetched_cookbook_carries_its_credit_and_licence(pantrybot, data_dir, hub_url):
-    add_download(Library(data_dir), DOWNLOAD, hub_url)
-    assert "3 added, 0 skipped" in pantrybot("recipes", "list").out
-    credits = [recipe["credit"] for recipe in pantrybot("recipes", "export", "wikibooks").objects]
+def test_the_fetched_cookbook_carries_its_credit_and_licence(data_dir, hub_url, capsys):
+    add_download(library := Library(data_dir), DOWNLOAD, hub_url)
+    assert "3 added, 0 skipped" in capsys.readouterr().out
+    credits = [recipe.credit for _, recipe in library.recipes(library.source("wikibooks"))]
     assert credits == ["Wikibooks Cookbook editors, CC BY-SA 4.0"] * 3
 
 

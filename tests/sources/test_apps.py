@@ -87,6 +87,12 @@ def test_an_edited_recipe_keeps_its_id_even_with_no_address(name):
     assert claimed_id(before, "mine") == claimed_id(after, "mine") != 0
 
 
+def test_a_mealie_recipe_keeps_its_id_when_renamed_and_between_export_and_backup():
+    [before] = by_title("mealie.zip", [SAUCE]).values()
+    [after] = by_title("mealie-backup.zip", [SAUCE._replace(title="Satay")]).values()
+    assert claimed_id(before, "old") == claimed_id(after, "new")
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -160,6 +166,13 @@ def test_a_page_may_use_microdata_an_old_encoding_and_a_broken_script():
         <li itemprop="recipeIngredient">1 cup cream<li itemprop="recipeIngredient">2 eggs</div>"""
     recipe = one(page.encode("latin-1"), "saved.HTM")
     assert (recipe.title, recipe.ingredients) == ("Crème", ["1 cup cream", "2 eggs"])
+
+
+def test_a_known_site_with_no_markup_is_read_by_its_own_scraper():
+    page = """<h1 id="firstHeading">Cookbook:Rice</h1><h2 id="Ingredients"></h2>
+        <ul><li>1 cup rice</li></ul><h2 id="Procedure"></h2><ol><li>Boil.</li></ol>"""
+    recipe = one(page, "https://en.wikibooks.org/wiki/Cookbook:Rice")
+    assert (recipe.title, recipe.ingredients) == ("Rice", ["1 cup rice"])
 
 
 def test_a_link_is_read_by_what_it_gives_and_is_the_recipes_address():

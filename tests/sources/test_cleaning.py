@@ -85,7 +85,7 @@ def test_a_link_is_a_web_address_or_nothing(written, url):
 @pytest.mark.parametrize(
     ("expected", "ways"),
     [
-        (4, [4, "4", "4.0", "Serves 4", "4-6 servings", "4 to 6", "Makes 4 (2 each)", "for 4"]),
+        (4, [4, "4", "4E+00", "Serves 4", "4-6 servings", "4 to 6", "Makes 4 (2 each)", "for 4"]),
         (4, ["2 loaves, 4 servings", "4 generous portions", "Serves: 4 as a starter"]),
         (2.5, ["2,5", "2 1/2", "2½"]),
         (None, [0, -1, 10**400, float("nan"), True, [4], "1,000", "2 loaves", "makes 24 buns", ""]),

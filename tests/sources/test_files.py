@@ -183,3 +183,10 @@ def test_a_file_is_never_held_in_memory(tmp_path, name):
     tracemalloc.stop()
     assert count == 1000
     assert peak < path.stat().st_size / 10
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_and_json_lines_are_read_under_either_name(read, name, indent):
+    array = json.dumps([*map(json.loads, as_jsonl().splitlines())], indent=indent)
+    assert read(name, array) == read(name, as_jsonl()) == (RECIPES, {})

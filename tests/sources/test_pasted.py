@@ -23,6 +23,8 @@ STEPS = ["Whisk it all together.", "Fry for 2 minutes."]
         "Pancakes\nServes 4\nIngredients: {0}, {1}, {2}\nMethod: 1. {3} 2. {4}",
         "Pancakes\nServes 4\nIngredients\n{0}\n1 1/2 cups\nflour\n{2}\nMethod\n{3}\n{4}",
         "Pancakes\nServes 4\nMethod\n{3}\n{4}\nIngredients\n{0}\n{1}\n{2}",
+        "Pancakes\nServings\n4\nIngredients\n1x 2x\n🥚 {0}\n🌾 {1}\n🧂 {2}\n---\n{3}\n{4}",
+        "Pancakes\nServes 4\n{0}, {1}, {2}\n{3}\n{4}",
         "Pancakes Serves 4 Ingredients: - {0} - {1} - {2} Method: 1. {3} 2. {4}",
         "Pancakes. ingredients: {0}; {1}; {2}. Serves 4. method: 1. {3} 2. {4}",
         "Pancakes Serves 4 Ingredients {0} {1}, {2} 1. {3} 2. {4}",
@@ -33,6 +35,13 @@ def test_a_recipe_reads_the_same_however_it_is_laid_out(text):
     recipe = read_pasted(text.format(*LINES, *STEPS))
     assert (recipe.title, recipe.servings) == ("Pancakes", 4)
     assert (recipe.ingredients, recipe.directions) == (LINES, STEPS)
+
+
+def test_foods_are_told_apart_where_nothing_stands_between_them():
+    lines = ["1 cup flour", "roasted peanuts", "2 garlic cloves", "rice for serving"]
+    lines += ["200 ml chicken stock", "peanut butter", "salt and pepper", "tuna in oil (1 can)"]
+    recipe = read_pasted(f"Ten Ingredient Stew Ingredients {' '.join(lines)} Method Boil.")
+    assert (recipe.title, recipe.ingredients) == ("Ten Ingredient Stew", lines)
 
 
 def test_times_notes_and_the_source_are_kept():
@@ -56,6 +65,7 @@ def test_times_notes_and_the_source_are_kept():
         "Noodles\nIngredients\n200 g noodles\nNote: any will do\npeanut butter\nMethod\nBoil.",
         "Noodles\nIngredients\n200 g noodles\nEquipment\nwok\n2 tbsp peanut butter\nMethod\nBoil.",
         "Noodles\n200 g noodles\nA good big spoon of peanut butter.\n1 lime\nBoil them.",
+        "Noodles\n200 g noodles\nDrizzle peanut butter\n1 lime\nBoil them.",
         "Noodles\n200 g noodles\nMix of peanut butter and chili\nBoil them.",
         "Noodles Ingredients 200 g noodles peanut butter Method Boil them.",
     ],

@@ -75,3 +75,15 @@ def test_a_source_is_an_address_or_a_credit():
     toast, rice = read(rows).recipes
     assert (toast.credit, toast.url) == ("Gran", None)
     assert (rice.credit, rice.url) == (None, "http://www.example.com/r")
+
+
+def test_a_recipe_whose_rows_are_scattered_and_retyped_stays_one_recipe():
+    rows = [
+        ["Recipe", "Amount", "Ingredient", "Time（min）"],
+        ["Ana's satay", "2.0", "limes", "30"],
+        ["Toast", "#N/A", "bread", ""],
+        ["ANA’S\u00a0satay ", "1.500,5", "peanuts", ""],
+    ]
+    satay, toast = read(rows).recipes
+    assert (satay.ingredients, satay.total_time) == (["2 limes", "1500.5 peanuts"], 30)
+    assert toast.ingredients == ["bread"]
