@@ -9,7 +9,7 @@ PIP = $(BIN)/python -m pip --disable-pip-version-check
 INSTALL = $(PIP) install --quiet --constraint constraints.txt
 EVALS = $(basename $(notdir $(wildcard benchmarks/eval_*.py)))
 
-.PHONY: setup chat run test lint eval bench constraints
+.PHONY: setup chat run test lint eval bench faults constraints
 
 setup: $(VENV)/with-core
 
@@ -20,7 +20,7 @@ run: setup
 	@$(BIN)/pantrybot run
 
 test: $(VENV)/with-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/with-lint
 	$(BIN)/ruff check .
@@ -28,21 +28,26 @@ lint: $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-eval: $(VENV)/with-bench
+eval: $(VENV)/with-bench $(VENV)/with-test
 	$(if $(DATA),,$(error Name the folder of data sets: make eval DATA=...))
 	@status=0; for name in $(EVALS); do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name "$(DATA)" || status=1; \
 	done; exit $$status
 
-bench: $(VENV)/with-bench
+bench: $(VENV)/with-bench $(VENV)/with-test
 	$(if $(DATA),,$(error Name the folder of data sets: make bench DATA=...))
 	$(BIN)/python -m benchmarks.speed "$(DATA)"
 	$(BIN)/python -m benchmarks.startup
 
+faults: $(VENV)/with-test
+	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+# The study extra is left out, as which torch fits depends on the machine.
 # Keeps the pins that still fit. To move them too: make constraints ARGS=--upgrade
 constraints: $(VENV)/created
 	$(PIP) install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+		--extra test --extra lint --extra bench --no-emit-package setuptools \
 		--no-header --no-annotate --output-file constraints.txt $(ARGS)
 
 $(VENV)/created:
