@@ -16,7 +16,8 @@ _FILLING_ROLES, _FILLING_SHARE = ("protein", "starch", "dairy"), 0.15
 _NOT_FOR_THE_TABLE = re.compile(
     r"\b(?:(?<!hot )(?<!corn )(?:dog|doggie|doggy|puppy|cat|kitty|pet|bird|horse|baby)"
     r" (?:food|treats?|biscuits?|bones)|for (?:dogs|cats|babies|baby)"
-    r"|^(?:kitty|doggie|doggy)|play ?(?:dough|doh|clay)|finger ?paints?|ornaments?|potpourri|soap|bath salts)\b",
+    r"|^(?:kitty|doggie|doggy)|play ?(?:dough|doh|clay)|finger ?paints?"
+    r"|ornaments?|potpourri|soap|bath salts)\b",
     re.I,
 )
 _NIBBLE = re.compile(
