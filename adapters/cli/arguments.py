@@ -23,7 +23,19 @@ def parser() -> ArgumentParser:
 
     recipes = commands.add_parser("recipes", help="add, list, remove and export recipes")
     _recipe_commands(recipes.add_subparsers(metavar="ACTION", required=True))
+    _hosting_commands(commands)
     return root
+
+
+def _hosting_commands(commands: Any) -> None:
+    _command(commands, "doctor", "doctor:doctor", "check the set-up, and say how to fix it")
+    for name, summary, stream in (
+        ("backup", "write all state and recipes to one file, while the bot runs", "output"),
+        ("restore", "read a backup into an empty store", "input"),
+    ):
+        command = _command(commands, name, f"backup:{name}", summary)
+        command.add_argument("file", metavar="FILE", help=f"- for standard {stream}")
+        command.add_argument("--only", choices=("state", "recipes"), help="(default: both)")
 
 
 def _recipe_commands(commands: Any) -> None:

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from pkgutil import resolve_name
 
+from adapters.backup.errors import BackupError, require_no_unfinished_restore
 from adapters.cli import logs
 from adapters.errors import StartError
 from adapters.settings import Settings
@@ -18,7 +19,8 @@ from search.sources.rows import SourceError
 log = logging.getLogger(__name__)
 
 # Their messages name the fix.
-_EXPLAINED = (StartError, StoreError, LexiconError, LibraryError, SourceError)
+_EXPLAINED = (StartError, StoreError, LexiconError, LibraryError, SourceError, BackupError)
+_WORK_ON_HALF_RESTORED_DATA = ("backup:restore", "doctor:doctor")
 
 
 def dispatch(arguments: Namespace) -> int:
@@ -28,6 +30,8 @@ def dispatch(arguments: Namespace) -> int:
         settings = Settings.load()
         secrets = settings.secrets
         logs.configure(settings.log_level, secrets)
+        if arguments.handler not in _WORK_ON_HALF_RESTORED_DATA:
+            require_no_unfinished_restore(settings.data_dir)
         # Imported only now, so that no command loads another's libraries.
         resolve_name(f"adapters.cli.{arguments.handler}")(settings, arguments)
         sys.stdout.flush()
