@@ -1,8 +1,20 @@
 # From the repository's root, with a token in .env: docker compose -f deploy/compose.yaml up -d
 name: pantrybot
 
+x-confined: &confined
+  # Docker doubles the wait between restarts, up to a minute.
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  # Unlike the default driver, this one rotates its files.
+  logging:
+    driver: local
+
 services:
+  # Its health check is in the image.
   bot:
+    <<: *confined
     build:
       context: ..
       dockerfile: deploy/Dockerfile
@@ -15,21 +27,19 @@ services:
       PANTRYBOT_REDIS_URL: redis://redis:6379/0
     volumes:
       - data:/data
+    tmpfs: [/tmp]
     networks: [outside, store]
     depends_on:
       redis:
         condition: service_healthy
     # Passes on SIGTERM even while the bot is still starting.
     init: true
-    restart: unless-stopped
     stop_grace_period: 30s
-    read_only: true
-    tmpfs: [/tmp]
-    cap_drop: [ALL]
-    security_opt: ["no-new-privileges:true"]
 
   redis:
+    <<: *confined
     image: redis:7.4-alpine
+    user: redis
     # A write is on disk before it is acknowledged, and no key is ever evicted.
     command: redis-server --appendonly yes --appendfsync always --maxmemory-policy noeviction --save ""
     volumes:
@@ -39,7 +49,6 @@ services:
       test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
       interval: 5s
       start_period: 60s
-    restart: unless-stopped
 
 networks:
   outside:
