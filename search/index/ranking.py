@@ -12,7 +12,7 @@ from search.foods.coverage import Coverage, Match, Reach
 from search.foods.lexicon import Food
 from search.index import kernel, scoring
 from search.index.columns import staple_flags
-from search.index.identity import parse_id
+from search.index.identity import PERSONAL, parse_id
 from search.index.query import Query
 from search.index.rowsets import MAX_SIZE, Bitmap, Rows
 from search.index.scoring import Floats, Ints
@@ -61,6 +61,8 @@ _DINNER_FOODS = 10
 _SOME_APPETITE = 0.2
 # Both are less than any missing food costs, so they only settle near-ties.
 _OWN_OVER_STARTER, _ROTATION = 0.05, 0.12
+# What someone imported is first among equals on every day.
+_BY_SOURCE = {starter.NAME: 0.0, PERSONAL: _OWN_OVER_STARTER + _ROTATION}
 # The kernel counts in whole numbers, and takes any missing food to cost the same.
 _SCALE = 20
 _USUAL_PRICE = 0.45
@@ -263,7 +265,7 @@ class Ranking:
             self._worth,
             self._favour,
             self._idf,
-            self.priors + _OWN_OVER_STARTER * (segment.name != starter.NAME),
+            self.priors + _BY_SOURCE.get(segment.name, _OWN_OVER_STARTER),
             float(self._enough),
             _PLENTY,
             self._mean_idf,
