@@ -13,9 +13,9 @@ from search.index.query import Filters, Hit, Query
 
 DINNER_CATEGORIES = ("main", "soup")
 _RECENT_DAYS = 10
-_JUST_COOKED, _SAVED = -4.0, 0.3
+_JUST_COOKED, _SAVED = -10.0, 0.6
 # So that a pantry that stays the same is not offered the same dish every evening.
-FAMILIAR_DAYS, _FAMILIAR = 21, -0.9
+FAMILIAR_DAYS, _FAMILIAR = 21, -3.0
 _MOST_NAMED = 6
 _TITLE_CHARACTERS = 120
 # True of so many dishes that naming them says nothing.

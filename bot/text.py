@@ -10,18 +10,22 @@ _BUTTONS_PER_ROW = 5
 
 
 def text(*parts: Part) -> Text:
-    spans: list[Span | StartCode] = []
-    for part in parts:
-        spans += (
-            part if isinstance(part, tuple) else [Span(part) if isinstance(part, str) else part]
-        )
-    return tuple(span for span in spans if span != Span(""))
+    return joined("", parts)
 
 
 def joined(separator: str, parts: Iterable[Part]) -> Text:
     """Empty parts leave no gap."""
-    present = [built for part in parts if (built := text(part))]
-    return text(*(piece for part in present for piece in (separator, part)))[1:]
+    spans: list[Span | StartCode] = []
+    between = Span(separator) if separator else None
+    for part in parts:
+        if part and (not isinstance(part, Span) or part.text):
+            if between and spans:
+                spans.append(between)
+            if isinstance(part, tuple):
+                spans += part
+            else:
+                spans.append(Span(part) if isinstance(part, str) else part)
+    return tuple(spans)
 
 
 def lines(*parts: Part) -> Text:

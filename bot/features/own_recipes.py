@@ -14,7 +14,7 @@ from bot.messages import File
 from bot.state import Kitchen, OwnRecipes, cookbook_key
 from bot.text import bold, capitalized, clipped, counted, lines, paragraphs
 from bot.turn import STALE, Replies, Turn, on_press
-from search.index import personal
+from search.index.identity import PERSONAL
 from search.recipe import Recipe
 from search.sources.export import exported
 
@@ -67,7 +67,7 @@ async def export(turn: Turn, ours: bool) -> Replies:
 
     def write() -> bytes:
         profile = turn.index.analyst.profile
-        rows = [exported(profile(recipe), id, personal.NAME) for id, recipe in recipes.items()]
+        rows = [exported(profile(recipe), id, PERSONAL) for id, recipe in recipes.items()]
         return msgspec.json.Encoder().encode_lines(rows)
 
     file = File("pantrybot-recipes.jsonl", await asyncio.to_thread(write))

@@ -10,6 +10,9 @@ from search.recipe import Recipe
 
 Ids = NDArray[np.uint64]
 
+# The source of the recipes that were imported in a chat.
+PERSONAL = "imported in chat"
+
 _ID = re.compile(r"[0-9a-f]{16}")
 # A key this long is a UUID or the like. A shorter one is a row number, which every file has.
 _SHORTEST_OWN_ID = 12

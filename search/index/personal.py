@@ -10,13 +10,11 @@ from rapidfuzz.distance import OSA
 
 from search.foods.coverage import stems
 from search.index.columns import Deriver
-from search.index.identity import claimed_id, content_id, has_own_id, show_id, text_hash
+from search.index.identity import PERSONAL, claimed_id, content_id, has_own_id, show_id, text_hash
 from search.index.index import Index
 from search.index.segment import Segment, assemble
 from search.index.titles import telling_words
 from search.recipe import Recipe
-
-NAME = "your own cookbook"
 
 _deriver = lru_cache(1)(Deriver)
 
@@ -25,10 +23,10 @@ def personal_id(recipe: Recipe, by_content: bool = False) -> str:
     """The same for an edited recipe where its source allows, and never a library recipe's."""
     basis = str(content_id(recipe))
     if has_own_id(recipe) and not by_content:
-        basis = str(claimed_id(recipe, NAME))
+        basis = str(claimed_id(recipe, PERSONAL))
     elif recipe.url and not by_content:
         # An address may be a whole cookbook's.
-        basis = f"{claimed_id(recipe, NAME)}:{recipe.title}"
+        basis = f"{claimed_id(recipe, PERSONAL)}:{recipe.title}"
     return show_id(text_hash(f"personal:{basis}"))
 
 
@@ -70,7 +68,7 @@ def personal_segment(index: Index, by_id: Mapping[str, Recipe]) -> Segment:
     chunk = _deriver(index.analyst).chunk(recipes)
     ids = np.array([int(recipe_id, 16) for recipe_id in by_id], np.uint64)
     arrays = dict(assemble([chunk], ids, index.reach))
-    return Segment(NAME, recipes, _Texts(recipes, chunk.texts), arrays)
+    return Segment(PERSONAL, recipes, _Texts(recipes, chunk.texts), arrays)
 
 
 class Extended(Index):
