@@ -20,6 +20,7 @@ _FOLDER = Path(__file__).parent
 
 CourseName = Literal["meal", "side", "sweet", "drink", "component"]
 Phrases = tuple[str, ...]
+Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 
 class AnchorsError(LexiconError):
@@ -44,7 +45,8 @@ class Category(Label):
     steps: Phrases = ()
     needs: Phrases = ()
     made_of: Phrases = ()
-    share: Annotated[float, msgspec.Meta(gt=0, le=1)] | None = None
+    share: Share | None = None
+    liquid: Share | None = None
 
 
 class Cuisine(Label):
@@ -55,7 +57,7 @@ class Cuisine(Label):
 
 _Label = TypeVar("_Label", bound=Label)
 _FOOD_KEYS = ("foods", "needs", "made_of", "often", "sometimes")
-_SINGLE_KEYS = ("course", "savoury_course", "share")
+_SINGLE_KEYS = ("course", "savoury_course", "share", "liquid")
 
 
 class Anchors(NamedTuple):

@@ -26,7 +26,7 @@ _NOT_PLAIN = {
 }
 # These are side dishes unless there is enough in them.
 _LIGHT = {"salad", "casserole"}
-_FLESH_THAT_MAKES_A_MEAL = 0.25
+_FLESH_THAT_MAKES_A_MEAL = 0.33
 _DRINK_THAT_MAKES_A_COCKTAIL = 0.02
 
 # What each sign adds to the model's log-odds. With no model, any one of them is enough.

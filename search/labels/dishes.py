@@ -61,6 +61,7 @@ class Kind:
             suits = makeup.flesh < 0.2
         else:
             suits = not (makeup.is_sweet and (about.savoury_titles or about.made_of))
+        suits = suits and evidence.wetness >= (about.liquid or 0)
         return suits and self.bears_out("titles", evidence, makeup)
 
 

@@ -46,6 +46,7 @@ class Taster:
         self._flesh = frozenset(
             food for food in lexicon.foods if food.role == "protein" and food.tags & _FLESH
         )
+        self._cheese = lexicon["cheese"]
         self._pasta = frozenset({lexicon["pasta"], lexicon["noodles"]})
         self._bacon = frozenset({lexicon["bacon"], lexicon["pancetta"]})
 
@@ -58,12 +59,9 @@ class Taster:
         # With enough sugar, a pumpkin is a pie and a carrot a cake.
         is_sugared = roles["sweet"] > 0.08 and not signs
         savour = flesh * 2 + roles["vegetable"] / (16 if is_sugared else 4) + 0.15 * signs
+        cheese = evidence.families.get(self._cheese, 0)
         is_sweet = sweetness > 0.05 + savour
-        is_savoury = (
-            not is_sweet
-            and (savour > 0.08 or sweetness < 0.01)
-            and not (is_sugared and flesh < 0.05)
-        )
+        is_savoury = not is_sweet and savour + cheese > 0.08 and not (is_sugared and flesh < 0.05)
 
         poured = roles["drink"] + evidence.share_of(self._pourable)
         solid = roles["starch"] + roles["fat"] + flesh
@@ -71,6 +69,7 @@ class Taster:
         flesh -= evidence.share_of(self._bacon) / 2
         pasta = evidence.share_of(self._pasta)
         is_filling = flesh > 0.1 or roles["protein"] > 0.25 or pasta > 0.2
+        is_filling = is_filling or (flesh > 0.04 and flesh + cheese > 0.25)
         if could_be_drunk and roles["drink"] > 0.4 and not signs and roles["baking"] < 0.005:
             course = Course.DRINK
         elif is_sweet:
