@@ -11,9 +11,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from search.foods.coverage import Reach
-from search.foods.lexicon import Lexicon
 from search.index.columns import Chunk, Deriver
 from search.index.identity import Ids
+from search.index.labelling import Knowledge
 from search.index.segment import assemble, save_arrays
 from search.index.shelf import Shelf
 from search.index.titles import TitleWriter
@@ -32,13 +32,13 @@ def derive(
     ids: Ids,
     folder: Path,
     analyst: Analyst,
-    own_foods: Path,
+    knowledge: Knowledge,
     advance: Callable[[int], object],
 ) -> None:
     with _as_os_error():
         titles = TitleWriter(folder / TITLES)
     chunks = []
-    with closing(_chunks(shelf, analyst, own_foods)) as derived:
+    with closing(_chunks(shelf, analyst, knowledge)) as derived:
         for chunk in derived:
             with _as_os_error():
                 titles.add(chunk.texts)
@@ -58,7 +58,7 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(str(error)) from error
 
 
-def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Generator[Chunk, None, None]:
+def _chunks(folder: Path, analyst: Analyst, knowledge: Knowledge) -> Generator[Chunk, None, None]:
     shelf = Shelf(folder)
     blocks = range(shelf.block_count)
     parts = [blocks[at : at + _BLOCKS_PER_CHUNK] for at in blocks[::_BLOCKS_PER_CHUNK]]
@@ -70,7 +70,7 @@ def _chunks(folder: Path, analyst: Analyst, own_foods: Path) -> Generator[Chunk,
     # Forking a process that has threads, as a running bot does, can deadlock.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield from pool.map(partial(_work, folder, own_foods, analyst.lexicon.version), parts)
+        yield from pool.map(partial(_work, folder, knowledge, analyst.version), parts)
     except BrokenExecutor as error:
         raise OSError("an indexing process was killed, perhaps for lack of memory") from error
     finally:
@@ -90,12 +90,13 @@ def _start_worker() -> None:
 
 
 @cache
-def _worker_deriver(own_foods: Path, lexicon_version: str) -> Deriver:
-    lexicon = Lexicon.load(own_foods)
-    if lexicon.version != lexicon_version:
-        raise OSError(f"{own_foods.name} changed during the build; run the command again")
-    return Deriver(Analyst(lexicon))
+def _worker_deriver(knowledge: Knowledge, version: str) -> Deriver:
+    analyst = knowledge.analyst()
+    if analyst.version != version:
+        names = f"{knowledge.own_foods.name} or {knowledge.own_anchors.name}"
+        raise OSError(f"{names} changed during the build; run the command again")
+    return Deriver(analyst)
 
 
-def _work(shelf: Path, own_foods: Path, lexicon_version: str, blocks: range) -> Chunk:
-    return _worker_deriver(own_foods, lexicon_version).chunk(Shelf(shelf).read(blocks))
+def _work(shelf: Path, knowledge: Knowledge, version: str, blocks: range) -> Chunk:
+    return _worker_deriver(knowledge, version).chunk(Shelf(shelf).read(blocks))

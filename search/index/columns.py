@@ -12,19 +12,18 @@ from search.foods.entries import Tag
 from search.index.identity import text_hash
 from search.index.rowsets import MAX_SIZE
 from search.index.standing import defining_needs, grade
-from search.labels.categories import CATEGORIES
 from search.labels.profile import Analyst, Need, Profile
 from search.recipe import Recipe
 
 UNRESOLVED = "unresolved"
 HIGH_PROTEIN = "high protein"
-# Each is a bit of a row's `labels`, and a set of rows in its segment.
+# Each is a bit of a row's `labels`, and a set of rows in its segment. The categories follow them,
+# and run on into `more_labels`.
 LABELS = {
     name: bit
-    for bit, name in enumerate(
-        [*(f"has {tag}" for tag in get_args(Tag)), UNRESOLVED, HIGH_PROTEIN, *CATEGORIES]
-    )
+    for bit, name in enumerate([*(f"has {tag}" for tag in get_args(Tag)), UNRESOLVED, HIGH_PROTEIN])
 }
+WORD_BITS = 64
 UNKNOWN_CALORIES = 0xFFFF
 
 # An entry is one food of one need: its number, the need's share in 255ths, and these flags.
@@ -36,6 +35,7 @@ ROW = np.dtype(
     [
         ("id", "u8"),
         ("labels", "u8"),
+        ("more_labels", "u4"),
         ("position", "u4"),
         ("first_entry", "u4"),
         ("entry_count", "u2"),
@@ -47,6 +47,8 @@ ROW = np.dtype(
         # How many fewer it can take, if one food stands in for several.
         ("slack", "u1"),
         ("grade", "u1"),
+        # Counted from 1; 0 is none.
+        ("cuisine", "u1"),
         # To tell near-duplicates: hashes of the title's numbers and of its words, and the heaviest
         # foods. Zeros pad the last two.
         ("serial", "u2"),
@@ -96,6 +98,9 @@ class Chunk(NamedTuple):
     mentions: NDArray[np.uint16]
     # For text search: each title, and the lines that were not understood.
     texts: list[tuple[str, str]]
+    # What the rows' bits and numbers stand for.
+    categories: tuple[str, ...]
+    cuisines: tuple[str, ...]
 
 
 class Deriver:
@@ -103,6 +108,8 @@ class Deriver:
         self._analyst = analyst
         lexicon = analyst.lexicon
         reach = Reach(lexicon)
+        self._category_bits = category_bits(analyst.labels.categories)
+        self._cuisines = {name: n for n, name in enumerate((None, *analyst.labels.cuisines))}
         self._unknown = len(lexicon.foods)
         self._staples = staple_flags(reach).tolist()
         # As bits, the foods that cover each food, without swaps and with them.
@@ -132,6 +139,8 @@ class Deriver:
             np.array(mention_counts, np.uint16),
             np.array(mentions, np.uint16),
             texts,
+            self._analyst.labels.categories,
+            self._analyst.labels.cuisines,
         )
 
     def _entries(self, profile: Profile) -> list[int]:
@@ -153,14 +162,18 @@ class Deriver:
         size = min(_separate(needs, self._coverers, 0), MAX_SIZE)
         # One unknown food that someone has may be what several unread lines ask for.
         fewest = _separate(needs, self._stand_ins, 1 << self._unknown)
-        labels = [*(f"has {tag}" for tag in profile.tags), *profile.categories]
+        labels = [f"has {tag}" for tag in profile.tags]
         labels += [UNRESOLVED] * bool(profile.unresolved)
         labels += [HIGH_PROTEIN] * _is_high_protein(profile)
+        bits = [*map(LABELS.__getitem__, labels)]
+        bits += map(self._category_bits.__getitem__, profile.categories)
+        more_labels, first_labels = divmod(sum(1 << bit for bit in bits), 1 << WORD_BITS)
         calories = profile.nutrition.calories if profile.nutrition else UNKNOWN_CALORIES
         heaviest = sorted(needs, key=lambda need: -need.share)
         return (
             0,
-            sum(1 << LABELS[label] for label in set(labels)),
+            first_labels,
+            more_labels,
             0,
             0,
             entry_count,
@@ -170,12 +183,17 @@ class Deriver:
             size,
             max(size - fewest, 0),
             grade(profile, size),
+            self._cuisines[profile.cuisine],
             *_title_sketch(profile.recipe.title),
             _padded(map(self._food_sketch, heaviest), _SKETCHED_FOODS),
         )
 
     def _food_sketch(self, need: Need) -> int:
         return self._families[need.foods[0].number] + 1 if need.foods else _short_hash(need.name)
+
+
+def category_bits(categories: Iterable[str]) -> dict[str, int]:
+    return {name: bit for bit, name in enumerate(categories, len(LABELS))}
 
 
 def _separate(needs: list[Need], coverers: list[int], of_unknown: int) -> int:

@@ -8,12 +8,10 @@ import numpy as np
 
 from search.foods.coverage import Reach
 from search.index import rowsets, scoring
-from search.index.columns import LABELS
 from search.index.query import Query
 from search.index.rowsets import Bitmap
 from search.index.segment import Segment
 from search.index.shortlist import Shortlist
-from search.labels.categories import CATEGORIES
 
 Shortlists = Callable[[Query], list[Shortlist]]
 
@@ -24,10 +22,19 @@ _PURCHASES_TRIED = 4
 def category_counts(query: Query, shortlists: Shortlists) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for shortlist in shortlists(replace(query, filters=replace(query.filters, categories=()))):
-        fitting, labelled = _fitting(shortlist), shortlist.segment.labelled
-        for name in CATEGORIES:
-            counts[name] += rowsets.count(fitting & labelled.union([LABELS[name]]))
-    return {name: count for name, count in counts.most_common() if count}
+        fitting, segment = _fitting(shortlist), shortlist.segment
+        for name in segment.category_bits:
+            counts[name] += rowsets.count(fitting & segment.in_categories([name]))
+    return dict((+counts).most_common())
+
+
+def cuisine_counts(query: Query, shortlists: Shortlists) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for shortlist in shortlists(replace(query, filters=replace(query.filters, cuisines=()))):
+        fitting, segment = _fitting(shortlist), shortlist.segment
+        for name in segment.cuisines:
+            counts[name] += rowsets.count(fitting & segment.of_cuisines([name]))
+    return dict((+counts).most_common())
 
 
 def _fitting(shortlist: Shortlist) -> Bitmap:

@@ -7,20 +7,19 @@ from typing import Any
 
 from search.foods.coverage import Coverage, Match
 from search.foods.lexicon import Food
-from search.index.columns import ENDS_NEED, FOOD_MASK, LABELS, OPTIONAL
+from search.index.columns import ENDS_NEED, FOOD_MASK, OPTIONAL
 from search.index.identity import show_id
 from search.index.query import Filters, Hit
 from search.index.segment import Segment
-from search.labels.categories import CATEGORIES
 from search.labels.profile import Analyst
 
 # A barred word that is in nearly every recipe must not make a search read them all.
 _MOST_REFUSALS = 500
-_CATEGORY_BITS = [(name, 1 << LABELS[name]) for name in CATEGORIES]
 
 
 def describe(analyst: Analyst, coverage: Coverage, segment: Segment, record: Any) -> Hit:
-    recipe, labels = segment.recipes[int(record["position"])], int(record["labels"])
+    recipe = segment.recipes[int(record["position"])]
+    categories, cuisine = segment.labels_of(record)
     uses, missing, swaps = [], [], []
     profile = None
     for at, (foods, optional) in enumerate(_needs(analyst.lexicon.foods, segment, record)):
@@ -41,7 +40,8 @@ def describe(analyst: Analyst, coverage: Coverage, segment: Segment, record: Any
         id=show_id(int(record["id"])),
         recipe=recipe,
         source=segment.name,
-        categories=[name for name, bit in _CATEGORY_BITS if labels & bit],
+        categories=categories,
+        cuisine=cuisine,
         minutes=int(record["minutes"]),
         uses=list(dict.fromkeys(uses)),
         missing=list(dict.fromkeys(missing)),

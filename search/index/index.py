@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from search.foods.coverage import Coverage, Reach
-from search.index import counting, finding, hits, picking
+from search.foods.lexicon import Food
+from search.index import browsing, counting, finding, hits, picking
 from search.index.identity import parse_id
 from search.index.query import Hit, Query
 from search.index.ranking import Ranking, Statistics
@@ -45,8 +46,18 @@ class Index:
         return place and hits.describe(self.analyst, coverage, place[0], place[0].rows[place[1]])
 
     def category_counts(self, query: Query) -> dict[str, int]:
-        """How many recipes of each category pass the other filters and use the pantry."""
+        """How many recipes of each category pass the other filters and use the pantry, if any."""
         return counting.category_counts(query, self.shortlists)
+
+    def cuisine_counts(self, query: Query) -> dict[str, int]:
+        return counting.cuisine_counts(query, self.shortlists)
+
+    def common_foods(self, query: Query, count: int) -> list[tuple[Food, int]]:
+        """The commonest foods in the recipes that pass the filters, whatever the pantry.
+
+        Each comes with how many recipes are left once it is added to `must_use`.
+        """
+        return browsing.common_foods(query, self.shortlists(query), self.reach, count)
 
     def best_purchase(self, query: Query) -> tuple[str, int] | None:
         """The one food that brings the most recipes within the limit on missing foods."""

@@ -6,18 +6,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
+from zipfile import BadZipFile
 
 from msgspec.structs import replace as changed
 from zstandard import ZstdError
 
-from search.foods.lexicon import Lexicon
 from search.index import build
 from search.index.index import Index
 from search.index.intake import Intake, ids_on, shelved
+from search.index.labelling import Knowledge, model_to_keep, sampled
 from search.index.manifest import DamagedManifestError, LibraryError, Manifest, Source, sync_tree
 from search.index.segment import Segment, map_arrays
 from search.index.shelf import Shelf
 from search.index.titles import Titles
+from search.labels.model import Model
 from search.labels.profile import Analyst
 from search.recipe import Recipe
 from search.sources import starter
@@ -33,7 +35,7 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
 # Stands for the starter cookbook until it is shelved, as no release has this version of it.
 _STARTER_TO_COME = Source(starter.NAME, 0, "", starter_version="to come")
 # What numpy, tantivy and zstandard raise on a file that is missing or not as it was written.
-_DAMAGE = (OSError, ValueError, KeyError, EOFError, ZstdError)
+_DAMAGE = (OSError, ValueError, KeyError, EOFError, ZstdError, BadZipFile)
 
 
 @cache
@@ -54,19 +56,35 @@ class Library:
     def __init__(self, data_dir: Path, progress: Progress = _no_progress) -> None:
         self.folder = data_dir / "recipes"
         self.own_foods = data_dir / "foods.toml"
+        self.own_anchors = data_dir / "anchors.toml"
         self._manifest = Manifest(self.folder)
         self._progress = progress
         self._loaded: tuple[object, Analyst] | None = None
+        self._fitted: tuple[object, Analyst] | None = None
 
     def fingerprint(self) -> tuple[object, object]:
         """Changes whenever `open` would give something new."""
-        return _file_version(self._manifest.path), _file_version(self.own_foods)
+        return _file_version(self._manifest.path), self._own_version()
 
     @property
     def analyst(self) -> Analyst:
-        version = _file_version(self.own_foods)
+        """Labels a recipe as the index would."""
+        while True:
+            before, unfitted = self.fingerprint(), self.unfitted
+            with self._reporting():
+                sources = self._manifest.read() or []
+            current = [source for source in sources if source.stamp == _stamp(unfitted)]
+            try:
+                return self._with_model(unfitted, _model_of(current))
+            except _DAMAGE as error:
+                if self.fingerprint() == before:
+                    raise self._damaged(error) from error
+
+    @property
+    def unfitted(self) -> Analyst:
+        version = self._own_version()
         if not self._loaded or self._loaded[0] != version:
-            self._loaded = version, Analyst(Lexicon.load(self.own_foods))
+            self._loaded = version, Knowledge(self.own_foods, self.own_anchors).analyst()
         return self._loaded[1]
 
     def sources(self) -> list[Source]:
@@ -85,23 +103,21 @@ class Library:
         return shelved(self.folder / source.shelf)
 
     def open(self) -> Index:
-        """Rebuilds first whatever an upgrade or the operator's foods have outdated."""
+        """Rebuilds first whatever an upgrade or the operator's files have outdated."""
         while True:
-            before, analyst, sources = self.fingerprint(), self.analyst, self.sources()
+            before, analyst, sources = self.fingerprint(), self.unfitted, self.sources()
             if any(
                 source.stamp != _stamp(analyst) or _is_old_starter(source) for source in sources
             ):
                 self._bring_up_to_date()
                 continue
             try:
+                analyst = self._with_model(analyst, _model_of(sources))
                 index = Index(analyst, [self._segment(source) for source in sources])
             except _DAMAGE as error:
                 # A writer may have replaced the manifest and tidied up since it was read.
                 if self.fingerprint() == before:
-                    raise LibraryError(
-                        f"The recipe index in {self.folder} is damaged ({error}). "
-                        "Run `pantrybot recipes rebuild`."
-                    ) from error
+                    raise self._damaged(error) from error
                 continue
             if self._manifest.litter(sources):
                 # Not if a writer is at work, or the folder is read-only.
@@ -171,7 +187,7 @@ class Library:
             try:
                 sources = self._with_current_starter(before)
                 yield sources
-                sources = [self._derived(source) for source in sources]
+                sources = self._labelled(before, sources)
                 if sources != before:
                     self._manifest.publish(sources)
             finally:
@@ -207,23 +223,67 @@ class Library:
             self._manifest.label(source)
         return source
 
-    def _derived(self, source: Source) -> Source:
-        analyst = self.analyst
-        if source.stamp == _stamp(analyst):
+    def _labelled(self, before: list[Source], sources: list[Source]) -> list[Source]:
+        """All by one analyst and one model."""
+        analyst = self.unfitted
+        if (model := model_to_keep(before, sources, _stamp(analyst))) is None:
+            model = self._fit(analyst, sources)
+        return [self._derived(source, analyst, model) for source in sources]
+
+    def _fit(self, analyst: Analyst, sources: list[Source]) -> str:
+        ids, shelves = [], []
+        for source, shelf in zip(sources, self._shelves(sources), strict=True):
+            with _reading(source):
+                ids.append(ids_on([shelf]))
+                shelves.append(Shelf(shelf))
+        places = sampled(ids)
+
+        def sample(advance: Callable[[int], object]) -> Iterator[Recipe]:
+            for owner, position in places:
+                with _reading(sources[owner]):
+                    recipe = shelves[owner][position]
+                yield recipe
+                advance(1)
+
+        folder = self._manifest.new_part()
+        with self._progress("Learning categories", len(places)) as advance:
+            analyst.fit(sample(advance)).save(folder)
+        sync_tree(folder)
+        return folder.name
+
+    def _derived(self, source: Source, analyst: Analyst, model: str) -> Source:
+        if (source.stamp, source.model) == (_stamp(analyst), model):
             return source
         shelf, folder = self.folder / source.shelf, self._manifest.new_part()
-        try:
+        with _reading(source):
             ids = ids_on([shelf])
             Shelf(shelf).verify()
+        try:
+            analyst = self._with_model(analyst, model)
         except _DAMAGE as error:
-            raise LibraryError(
-                f"The stored recipes of {source.name!r} are damaged ({error}). Add its file again "
-                f"with --name, or run `pantrybot recipes remove` on it."
-            ) from error
+            raise self._damaged(error) from error
+        saved = self.folder / model if model else None
+        knowledge = Knowledge(self.own_foods, self.own_anchors, saved)
         with self._progress(f"Indexing {source.name}", source.count) as advance:
-            build.derive(shelf, ids, folder, analyst, self.own_foods, advance)
+            build.derive(shelf, ids, folder, analyst, knowledge, advance)
         sync_tree(folder)
-        return changed(source, derived=folder.name, stamp=_stamp(analyst))
+        return changed(source, derived=folder.name, stamp=_stamp(analyst), model=model)
+
+    def _with_model(self, analyst: Analyst, model: str) -> Analyst:
+        if not model:
+            return analyst
+        if not self._fitted or self._fitted[0] != (analyst, model):
+            self._fitted = (analyst, model), analyst.with_model(Model.load(self.folder / model))
+        return self._fitted[1]
+
+    def _own_version(self) -> object:
+        return _file_version(self.own_foods), _file_version(self.own_anchors)
+
+    def _damaged(self, error: Exception) -> LibraryError:
+        return LibraryError(
+            f"The recipe index in {self.folder} is damaged ({error}). "
+            "Run `pantrybot recipes rebuild`."
+        )
 
     def _shelves(self, sources: list[Source]) -> list[Path]:
         return [self.folder / source.shelf for source in sources]
@@ -235,7 +295,22 @@ class Library:
 
 
 def _stamp(analyst: Analyst) -> str:
-    return f"{analyst.lexicon.version}-{_code_version()}"
+    return f"{analyst.version}-{_code_version()}"
+
+
+def _model_of(sources: list[Source]) -> str:
+    return next((source.model for source in sources), "")
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise LibraryError(
+            f"The stored recipes of {source.name!r} are damaged ({error}). Add its file again "
+            f"with --name, or run `pantrybot recipes remove` on it."
+        ) from error
 
 
 def _is_old_starter(source: Source) -> bool:

@@ -36,6 +36,8 @@ class Source(msgspec.Struct, frozen=True):
     stamp: str = ""
     # Set for the built-in cookbook, which follows upgrades.
     starter_version: str = ""
+    # The folder of the model that labelled it, if any. All sources have the same.
+    model: str = ""
 
 
 class _Contents(msgspec.Struct):
@@ -96,7 +98,7 @@ class Manifest:
         if not all((self.folder / source.shelf).is_dir() for source in sources):
             # This manifest is from another time, so what it does not name may be the only copy.
             return []
-        named = {part for source in sources for part in (source.shelf, source.derived)}
+        named = {part for each in sources for part in (each.shelf, each.derived, each.model)}
         return [path for path in self.folder.glob(_PART) if path.name not in named]
 
     def tidy(self) -> None:

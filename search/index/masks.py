@@ -17,7 +17,9 @@ def allowed(segment: Segment, filters: Filters, is_assumed: list[bool]) -> Bitma
         if restrictions.foods:
             mask &= ~segment.holding.union(food.number for food in restrictions.foods)
     if filters.categories:
-        mask &= segment.labelled.union(LABELS[name] for name in filters.categories)
+        mask &= segment.in_categories(filters.categories)
+    if filters.cuisines:
+        mask &= segment.of_cuisines(filters.cuisines)
     if filters.high_protein:
         mask &= segment.labelled.union([LABELS[HIGH_PROTEIN]])
     for food in filters.must_use:

@@ -20,6 +20,8 @@ class Filters:
     most_calories: int | None = None
     high_protein: bool = False
     most_missing: int | None = None
+    # Any of them.
+    cuisines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ class Hit:
     recipe: Recipe
     source: str
     categories: list[str]
+    cuisine: str | None
     minutes: int
     # The pantry's foods, staples apart; the recipe's that must be bought; (pantry's, recipe's).
     uses: list[str]

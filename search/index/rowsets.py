@@ -73,6 +73,17 @@ class RowSets(NamedTuple):
             np.concatenate(postings),
         )
 
+    def counts_within(self, mask: Bitmap, numbers: NDArray[np.intp]) -> NDArray[np.int64]:
+        """For each of these sets, how many of its rows the mask has."""
+        flags = np.unpackbits(mask.view(np.uint8), bitorder="little")
+        counts, starts = np.zeros(len(numbers), np.int64), self.starts.tolist()
+        for at, number in enumerate(numbers.tolist()):
+            if (slot := self.slots[number]) >= 0:
+                counts[at] = count(self.bitmaps[slot] & mask)
+            elif (start := starts[number]) < (end := starts[number + 1]):
+                counts[at] = np.count_nonzero(flags.take(self.postings[start:end]))
+        return counts
+
     def union(self, numbers: Iterable[int]) -> Bitmap:
         result = np.zeros(self.bitmaps.shape[1], np.uint64)
         for number in numbers:

@@ -17,11 +17,13 @@ from search.index.columns import (
     LABELS,
     OPTIONAL,
     ROW,
+    WORD_BITS,
     Chunk,
+    category_bits,
     staple_flags,
 )
 from search.index.identity import Ids
-from search.index.rowsets import BLOCK_ROWS, MAX_SIZE, Rows, RowSets
+from search.index.rowsets import BLOCK_ROWS, MAX_SIZE, Bitmap, Rows, RowSets
 from search.index.standing import GRADES
 from search.recipe import Recipe
 
@@ -64,6 +66,8 @@ class Segment:
             RowSets(*(arrays[f"{family}.{part}"] for part in RowSets._fields))
             for family in ("serves", "may_serve", "holding", "labelled")
         )
+        self.category_bits = category_bits(arrays["categories"].tolist())
+        self.cuisines: list[str] = arrays["cuisines"].tolist()
         # Every search asks again for the same pantry's unknown foods.
         text, row_by_position = self.text, arrays["row_by_position"]
         self.naming = lru_cache(1024)(
@@ -72,6 +76,21 @@ class Segment:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def in_categories(self, names: Iterable[str]) -> Bitmap:
+        """A name that the operator has since withdrawn has no rows."""
+        bits = self.category_bits
+        return self.labelled.union(bits[name] for name in names if name in bits)
+
+    def of_cuisines(self, names: Iterable[str]) -> Bitmap:
+        first, known = len(LABELS) + len(self.category_bits), self.cuisines
+        return self.labelled.union(first + known.index(name) for name in names if name in known)
+
+    def labels_of(self, record: Any) -> tuple[list[str], str | None]:
+        """A row's categories and cuisine."""
+        labels = int(record["labels"]) | int(record["more_labels"]) << WORD_BITS
+        categories = [name for name, bit in self.category_bits.items() if labels >> bit & 1]
+        return categories, self.cuisines[n - 1] if (n := int(record["cuisine"])) else None
 
     def recipe(self, row: int) -> Recipe:
         return self.recipes[int(self.rows[row]["position"])]
@@ -107,6 +126,7 @@ def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Named:
     row_by_position = np.argsort(rows["position"]).astype(np.uint32)
     yield "row_by_position", row_by_position
     yield from _row_arrays(rows)
+    yield from _labelled(rows, chunks[0].categories, chunks[0].cuisines)
     slack = np.ascontiguousarray(rows["slack"])
     del rows
     entries = np.concatenate([chunk.entries for chunk in chunks])
@@ -126,9 +146,19 @@ def _row_arrays(rows: NDArray[Any]) -> Named:
     yield "total_foods", np.array([rows["food_count"].sum(dtype=np.int64)])
     for column in ("size", "grade", "minutes", "calories"):
         yield column, np.ascontiguousarray(rows[column])
-    labels = np.ascontiguousarray(rows["labels"])
-    labelled = (np.flatnonzero(labels >> np.uint64(bit) & np.uint64(1)) for bit in LABELS.values())
-    yield from _named("labelled", RowSets.build(labelled, len(rows)))
+
+
+def _labelled(rows: NDArray[Any], categories: tuple[str, ...], cuisines: tuple[str, ...]) -> Named:
+    """A set of rows for each label, then each category, then each cuisine."""
+    yield "categories", np.array(categories)
+    yield "cuisines", np.array(cuisines)
+    *words, cuisine = (rows[name].copy() for name in ("labels", "more_labels", "cuisine"))
+    places = (divmod(bit, WORD_BITS) for bit in range(len(LABELS) + len(categories)))
+    sets = chain(
+        (np.flatnonzero(words[word] >> bit & 1) for word, bit in places),
+        (np.flatnonzero(cuisine == number + 1) for number in range(len(cuisines))),
+    )
+    yield from _named("labelled", RowSets.build(sets, len(rows)))
 
 
 def _serving(entries: Rows, entry_rows: Rows, slack: NDArray[np.uint8], reach: Reach) -> Named:

@@ -15,7 +15,7 @@ def index_of(tmp_path_factory, analyst):
     class Preloaded(Library):
         pass
 
-    Preloaded.analyst = analyst
+    Preloaded.unfitted = analyst
 
     def build(recipes):
         library = Preloaded(tmp_path_factory.mktemp("index"))

@@ -7,15 +7,16 @@ from search.index.manifest import Manifest
 
 
 class PreloadedLibrary(Library):
-    """Borrows the session's lexicon while it has no foods of its own, as loading one is slow."""
+    """Borrows the session's lexicon while it has no files of its own, as loading one is slow."""
 
     def __init__(self, data_dir, analyst, **options):
         super().__init__(data_dir, **options)
         self._borrowed = analyst
 
     @property
-    def analyst(self):
-        return super().analyst if self.own_foods.exists() else self._borrowed
+    def unfitted(self):
+        has_own = self.own_foods.exists() or self.own_anchors.exists()
+        return super().unfitted if has_own else self._borrowed
 
 
 @pytest.fixture
