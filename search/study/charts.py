@@ -9,8 +9,10 @@ import matplotlib
 import networkx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import Bbox
 from sklearn.manifold import TSNE
 
 from search.study.comparison import Comparison, Map, Result
@@ -123,17 +125,19 @@ def _network(foods: Incidence) -> Figure:
     for number, group in enumerate(networkx.community.louvain_communities(graph, "tie", seed=0)):
         for food in group:
             area = 30 + 500 * foods.totals[food] / foods.totals[0]
-            axes.scatter(*places[food], s=area, color=_PALETTE[number % len(_PALETTE)])
-    _name_points(axes, [(foods.names[food], places[food], "black") for food in graph])
+            x, y = places[food]
+            axes.scatter(x, y, s=area, color=_PALETTE[number % len(_PALETTE)])
+    _name_points(figure, [(foods.names[food], places[food], "black") for food in graph])
     return figure
 
 
-def _name_points(axes: Axes, points: Sequence[tuple[str, Sequence[float], object]]) -> None:
+def _name_points(figure: Figure, points: Sequence[tuple[str, Sequence[float], object]]) -> None:
     """Takes (name, place, colour), and moves each name up or down until it covers no other."""
+    (axes,) = figure.axes
     axes.set_axis_off()
     axes.margins(0.06)
-    axes.figure.draw_without_rendering()
-    taken = []
+    figure.draw_without_rendering()
+    taken: list[Bbox] = []
     for name, (x, y), colour in points:
         text = axes.annotate(
             _label(name), (x, y), (0, 0), textcoords="offset points", ha="center", va="center",
@@ -149,17 +153,17 @@ def _name_points(axes: Axes, points: Sequence[tuple[str, Sequence[float], object
 def _map(source: Map) -> Figure:
     figure, (axes,) = _figure(8.5)
     places = TSNE(metric="cosine", max_iter=500, random_state=0).fit_transform(source.fit.matrix)
-    axes.scatter(*places.T, s=7, color="#d5d8d6", linewidths=0, rasterized=True)
+    axes.scatter(places[:, 0], places[:, 1], s=7, color="#d5d8d6", linewidths=0, rasterized=True)
     names = []
     largest = Counter(filter(None, source.topics)).most_common(_NAMED_TOPICS)
     for number, (name, _) in enumerate(largest):
         its = places[[topic == name for topic in source.topics]]
         colour = _PALETTE[number % len(_PALETTE)]
-        axes.scatter(*its.T, s=11, color=colour, linewidths=0, rasterized=True)
+        axes.scatter(its[:, 0], its[:, 1], s=11, color=colour, linewidths=0, rasterized=True)
         # A merged topic can lie in several patches, with nothing at its centre.
         crowding = np.sqrt(np.linalg.norm(its[:, None] - its, axis=2)).sum(axis=1)
-        names.append((name, its[crowding.argmin()], tuple(0.7 * part for part in colour)))
-    _name_points(axes, names)
+        names.append((name, its[crowding.argmin()], tuple(0.7 * part for part in to_rgb(colour))))
+    _name_points(figure, names)
     return figure
 
 

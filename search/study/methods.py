@@ -113,17 +113,23 @@ def _umap_settings(seed: int) -> dict[str, Any]:
 def _top2vec(texts: Callable[[Setup], list[str]], setup: Setup) -> Clustering:
     from top2vec import Top2Vec
 
-    model = Top2Vec(
-        texts(setup),
-        embedding_model="doc2vec",
-        speed="fast-learn",
-        # Its default of 50 leaves a small corpus no words.
-        min_count=min(max(len(setup.documents) // 400, 2), 50),
-        # With more threads, Doc2Vec's result differs from run to run.
-        workers=1,
-        umap_args=_umap_settings(setup.seed),
-        verbose=False,
-    )
+    try:
+        model = Top2Vec(
+            texts(setup),
+            embedding_model="doc2vec",
+            speed="fast-learn",
+            # Its default of 50 leaves a small corpus no words.
+            min_count=min(max(len(setup.documents) // 400, 2), 50),
+            # With more threads, Doc2Vec's result differs from run to run.
+            workers=1,
+            umap_args=_umap_settings(setup.seed),
+            verbose=False,
+        )
+    except ValueError as error:
+        # How it fails when HDBSCAN finds no cluster.
+        if "at least one array" not in str(error):
+            raise
+        return Clustering([])
     return Clustering(_grouped(model.doc_top), model.document_vectors)
 
 
