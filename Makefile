@@ -38,6 +38,7 @@ bench: $(VENV)/with-bench $(VENV)/with-test
 	$(if $(DATA),,$(error Name the folder of data sets: make bench DATA=...))
 	$(BIN)/python -m benchmarks.speed "$(DATA)"
 	$(BIN)/python -m benchmarks.startup
+	$(BIN)/python -m benchmarks.readers
 
 faults: $(VENV)/with-test
 	$(BIN)/python -m benchmarks.faults $(ARGS)

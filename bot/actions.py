@@ -9,6 +9,7 @@ import msgspec
 from xxhash import xxh32_hexdigest
 
 from bot.messages import BUTTON_ID_BYTES, Button
+from bot.state import Facet
 from bot.text import clipped
 
 _SEPARATOR = "|"
@@ -78,16 +79,18 @@ class Loosen(Action, frozen=True):
 
 
 class Narrow(Action, frozen=True):
-    """Sets the category filter; with no category, clears it."""
+    """Sets a standing filter; with no name, clears it."""
 
     ours: bool
     search: str
-    category: str = ""
+    facet: Facet
+    name: str = ""
 
 
-class Categories(Action, frozen=True):
+class Choices(Action, frozen=True):
     ours: bool
     search: str
+    facet: Facet
 
 
 class Card(Action, frozen=True):

@@ -9,6 +9,7 @@ from rapidfuzz import process
 from bot.actions import Run
 from bot.features import (
     access,
+    browse,
     card,
     category,
     cook,
@@ -33,7 +34,6 @@ from bot.limits import Refusal
 from bot.text import bold, lines, paragraphs, quoted
 from bot.turn import Replies, Turn, on_press
 from search.foods.text import fold
-from search.labels.categories import CATEGORIES
 from search.labels.diets import ALLERGENS, DIETS
 
 # These have buttons and no command; importing them registers their handlers.
@@ -100,9 +100,9 @@ COMMANDS = (
     Command(
         "category",
         "Only soups, salads, cakes ...",
-        category.command,
+        category.category,
         "Categories, or off",
-        lambda _: [*CATEGORIES, "off"],
+        lambda turn: [*category.choices(turn, "categories"), "off"],
         True,
     ),
     Command("find", "Find a dish by name", cook.find, "A dish", everyday=True),
@@ -127,6 +127,14 @@ COMMANDS = (
     Command(
         "staples", "What I assume you always have", staples.command, "Foods, or remove ...", _foods
     ),
+    Command(
+        "cuisine",
+        "Only Italian, Thai, Mexican ...",
+        category.cuisine,
+        "Cuisines, or off",
+        lambda turn: [*category.choices(turn, "cuisines"), "off"],
+    ),
+    Command("browse", "The whole cookbook, by section", browse.command, "A section"),
     Command("saved", "Your favourite recipes", saved.command, "A page number"),
     Command(
         "import",

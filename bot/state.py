@@ -1,6 +1,7 @@
 """What is stored. Foods go by display name and recipes by id, which both outlive an index."""
 
 from datetime import date
+from typing import Literal
 
 from msgspec import Struct
 
@@ -67,6 +68,17 @@ class Search(Struct, frozen=True, omit_defaults=True):
     without: tuple[str, ...] = ()
     wishes: Wishes = Wishes()
     title: str = ""
+
+
+# The names of the fields that Wishes and Filters share.
+Facet = Literal["categories", "cuisines"]
+
+
+class Standing(Struct, frozen=True):
+    """A filter that applies to every search until it lapses."""
+
+    names: tuple[str, ...]
+    until: float
 
 
 class Settings(Struct, omit_defaults=True):
@@ -140,10 +152,7 @@ class Kitchen(Document):
     # Until then, a link or a pasted text answers /import.
     importing_until: float = 0
 
-    categories: tuple[str, ...] = ()
-    categories_until: float = 0
-    cuisines: tuple[str, ...] = ()
-    cuisines_until: float = 0
+    standing: dict[Facet, Standing] = {}
     # By the key that their buttons carry, the latest last.
     searches: dict[str, Search] = {}
     searched_at: float = 0

@@ -93,7 +93,7 @@ def _facts(profile: Profile, servings: int) -> Text:
     if factor_for(profile, servings) != 1:
         serves += f" (scaled from {profile.servings:g}; amounts in the steps are not)"
     time = ("" if profile.recipe.total_time else "about ") + duration(profile.minutes)
-    return joined(" · ", [serves, time, *profile.categories[:2]])
+    return joined(" · ", [serves, time, profile.cuisine or "", *profile.categories[:2]])
 
 
 def _nutrition(profile: Profile) -> Span | str:

@@ -1,66 +1,76 @@
-"""/category: a filter that stands for a few hours."""
+"""/category and /cuisine: filters that stand for a few hours."""
 
 import asyncio
 import re
+from collections.abc import Callable
 
 from msgspec import structs
-from rapidfuzz import fuzz, process
 
 from bot import limits
-from bot.actions import Categories, Narrow
+from bot.actions import Choices, Narrow, ref
 from bot.features import cook
 from bot.limits import Refusal
-from bot.state import Kitchen, Search
+from bot.state import Facet, Kitchen, Search, Standing
 from bot.text import capitalized, in_rows, listing, quoted
-from bot.turn import STALE, Replies, Turn, on_press
-from bot.understand.meaning import Wishes
-from search.labels.categories import CATEGORIES, category_named
+from bot.turn import Replies, Turn, on_press, referred
 
 _OFF = frozenset({"off", "none", "clear", "all", "any", "anything", "reset", "no"})
 _SEPARATOR = re.compile(r"\s*(?:[,;/+&]|\bor\b|\band\b)\s*", re.I)
 _MOST_OFFERED = 20
+_COMMANDS: dict[Facet, str] = {"categories": "category", "cuisines": "cuisine"}
 
 
-def _named(words: str) -> str | None:
-    near = process.extractOne(words.lower(), list(CATEGORIES), score_cutoff=75, scorer=fuzz.ratio)
-    return category_named(words) or (near[0] if near else None)
+def choices(turn: Turn, facet: Facet) -> tuple[str, ...]:
+    labels = turn.index.analyst.labels
+    return labels.cuisines if facet == "cuisines" else labels.categories
 
 
-def read_categories(words: str) -> tuple[str, ...]:
-    if whole := category_named(words):
+def read(turn: Turn, words: str, facet: Facet = "categories") -> tuple[str, ...]:
+    labels = turn.index.analyst.labels
+    named: Callable[..., str | None] = (
+        labels.cuisine_named if facet == "cuisines" else labels.category_named
+    )
+    if whole := named(words, typos=False):
         return (whole,)
-    parts = [part for part in _SEPARATOR.split(words) if part]
-    parts = [word for part in parts for word in ([part] if _named(part) else part.split())]
-    found = {part: _named(part) for part in parts}
+    found: dict[str, str | None] = {}
+    for part in filter(None, _SEPARATOR.split(words)):
+        each = {word: named(word, typos=False) for word in part.split()}
+        is_a_list = all(each.values()) and not named(part, typos=False)
+        found |= each if is_a_list else {part: named(part)}
     if not found or not all(found.values()):
         unknown = quoted([part for part, name in found.items() if not name][:3] or [words], "or")
-        raise Refusal(f"I have no category {unknown}. /category shows the choices.")
+        kind = _COMMANDS[facet]
+        raise Refusal(f"I have no {kind} {unknown}. /{kind} shows the choices.")
     return tuple(dict.fromkeys(filter(None, found.values())))
 
 
-async def command(turn: Turn, argument: str) -> Replies:
+async def category(turn: Turn, argument: str) -> Replies:
+    return await _command(turn, argument, "categories")
+
+
+async def cuisine(turn: Turn, argument: str) -> Replies:
+    return await _command(turn, argument, "cuisines")
+
+
+async def _command(turn: Turn, argument: str, facet: Facet) -> Replies:
     ours = cook.default_kitchen(turn)
-    categories = () if not argument or argument.lower() in _OFF else read_categories(argument)
-    # Any wish marks it as a follow-up, which keeps the foods just named.
-    search = cook.continuing(turn, ours, Search(wishes=Wishes(categories=("main",))))
+    names = () if not argument or argument.lower() in _OFF else read(turn, argument, facet)
+    search = cook.with_foods_just_named(turn, ours, Search())
     if not argument:
-        await cook.remember(turn, ours, search := _without_categories(search))
-        return await _offer(turn, Categories(ours, cook.key_of(search)))
-    return await _narrow_to(turn, ours, search, categories)
-
-
-def _without_categories(search: Search) -> Search:
-    return structs.replace(search, wishes=structs.replace(search.wishes, categories=()))
+        await cook.remember(turn, ours, search)
+        return await _offer(turn, Choices(ours, cook.key_of(search), facet))
+    return await _narrow_to(turn, ours, search, facet, names)
 
 
 async def _narrow_to(
-    turn: Turn, ours: bool, search: Search, categories: tuple[str, ...]
+    turn: Turn, ours: bool, search: Search, facet: Facet, names: tuple[str, ...]
 ) -> Replies:
-    search = _without_categories(search)
+    search = structs.replace(search, wishes=structs.replace(search.wishes, **{facet: ()}))
 
     def narrow(kitchen: Kitchen) -> None:
-        kitchen.categories = categories
-        kitchen.categories_until = turn.now + limits.CATEGORY_SECONDS if categories else 0
+        kitchen.standing.pop(facet, None)
+        if names:
+            kitchen.standing[facet] = Standing(names, turn.now + limits.CATEGORY_SECONDS)
         if search != Search():
             cook.keep_search(kitchen, search, turn.now)
 
@@ -70,26 +80,26 @@ async def _narrow_to(
 
 @on_press(Narrow)
 async def _narrow(turn: Turn, action: Narrow) -> Replies:
-    if action.category and action.category not in CATEGORIES:
-        raise Refusal(STALE)
+    names = (referred(action.name, choices(turn, action.facet)),) if action.name else ()
     search = cook.recalled(turn, action.ours, action.search)
-    return await _narrow_to(turn, action.ours, search, (action.category,) * bool(action.category))
+    return await _narrow_to(turn, action.ours, search, action.facet, names)
 
 
-@on_press(Categories)
-async def _offer(turn: Turn, action: Categories) -> Replies:
-    ours, key = action.ours, action.search
+@on_press(Choices)
+async def _offer(turn: Turn, action: Choices) -> Replies:
+    ours, key, facet = action.ours, action.search, action.facet
     query = await cook.query_for(turn, ours, cook.recalled(turn, ours, key))
-    counts = await asyncio.to_thread(turn.index.category_counts, query)
-    if not counts:
-        return await cook.show(turn, ours, cook.recalled(turn, ours, key))
+    count = turn.index.cuisine_counts if facet == "cuisines" else turn.index.category_counts
+    if not (counts := await asyncio.to_thread(count, query)):
+        lead = f"No dish that fits has a {_COMMANDS[facet]} that I know."
+        return await cook.show(turn, ours, cook.recalled(turn, ours, key), lead)
     buttons = [
-        Narrow(ours, key, name).button(f"{capitalized(name)} ({count:,})")
+        Narrow(ours, key, facet, ref(name)).button(f"{capitalized(name)} ({count:,})")
         for name, count in list(counts.items())[:_MOST_OFFERED]
     ]
-    standing = cook.standing_categories(turn, ours)
-    words = "Which kind of dish? " + ", ".join(f"{name} {n:,}" for name, n in counts.items()) + "."
-    clear = (
-        Narrow(ours, key).button(f"✕ {capitalized(listing(standing, 'or'))}") if standing else None
-    )
-    return [turn.reply(words, *in_rows(buttons, max(-(-len(buttons) // 4), 3)), [clear])]
+    question = "Which cuisine?" if facet == "cuisines" else "Which kind of dish?"
+    words = f"{question} {', '.join(f'{name} {count:,}' for name, count in counts.items())}."
+    standing = listing(cook.standing(turn, ours, facet), "or")
+    clear = Narrow(ours, key, facet).button(f"✕ {capitalized(standing)}") if standing else None
+    other = Choices(ours, key, "cuisines").button("Cuisines") if facet == "categories" else None
+    return [turn.reply(words, *in_rows(buttons, max(-(-len(buttons) // 4), 3)), [clear, other])]

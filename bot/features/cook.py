@@ -8,10 +8,10 @@ import msgspec
 from msgspec import structs
 
 from bot import limits, queries, restrictions
-from bot.actions import Card, Categories, Loosen, Narrow, Results, Run, ref
+from bot.actions import Card, Choices, Loosen, Narrow, Results, Run, ref
 from bot.features import freshness
 from bot.messages import Button, Reply
-from bot.state import Kitchen, Search
+from bot.state import Facet, Kitchen, Search
 from bot.text import bold, capitalized, counted, italic, lines, listing, paragraphs, quoted, text
 from bot.turn import Replies, Turn, on_press
 from bot.understand.meaning import Wishes
@@ -52,9 +52,13 @@ def recalled(turn: Turn, ours: bool, key: str) -> Search:
 
 def continuing(turn: Turn, ours: bool, search: Search) -> Search:
     """A request that only narrows keeps the foods of the search just before it."""
+    only_narrows = not search.named and search != Search()
+    return with_foods_just_named(turn, ours, search) if only_narrows else search
+
+
+def with_foods_just_named(turn: Turn, ours: bool, search: Search) -> Search:
     kitchen = turn.kitchen(ours)
-    is_recent = kitchen.searches and turn.now - kitchen.searched_at < _FOLLOW_UP_SECONDS
-    if search.named or search == Search() or not is_recent:
+    if not kitchen.searches or turn.now - kitchen.searched_at >= _FOLLOW_UP_SECONDS:
         return search
     last = next(reversed(kitchen.searches.values()))
     gone = {
@@ -64,18 +68,28 @@ def continuing(turn: Turn, ours: bool, search: Search) -> Search:
     return structs.replace(search, named=named, only_named=last.only_named and bool(named))
 
 
-def standing_categories(turn: Turn, ours: bool) -> tuple[str, ...]:
-    kitchen = turn.kitchen(ours)
-    return kitchen.categories if kitchen.categories_until > turn.now else ()
+def standing(turn: Turn, ours: bool, facet: Facet) -> tuple[str, ...]:
+    chosen = turn.kitchen(ours).standing.get(facet)
+    return chosen.names if chosen and chosen.until > turn.now else ()
+
+
+def _facets(filters: Filters) -> dict[Facet, str]:
+    """Those in force, in words."""
+    names: dict[Facet, tuple[str, ...]] = {
+        "cuisines": filters.cuisines,
+        "categories": filters.categories,
+    }
+    return {facet: listing(chosen, "or") for facet, chosen in names.items() if chosen}
 
 
 async def query_for(turn: Turn, ours: bool, search: Search) -> Query:
     lexicon, wishes = turn.index.lexicon, search.wishes
-    standing = () if search.title else standing_categories(turn, ours)
     filters = Filters(
         restrictions=await restrictions.binding(turn, ours)
         | restrictions.resolve(lexicon, search.without, wishes.diets),
-        categories=wishes.categories or standing,
+        categories=wishes.categories
+        or (() if search.title else standing(turn, ours, "categories")),
+        cuisines=wishes.cuisines or (() if search.title else standing(turn, ours, "cuisines")),
         must_use=tuple(filter(None, map(lexicon.find, search.must_use))),
         most_minutes=wishes.most_minutes,
         most_calories=wishes.most_calories,
@@ -148,7 +162,7 @@ def _digest(query: Query) -> str:
     filters, barred = query.filters, query.filters.restrictions
     foods = (query.foods, query.staples, query.named, query.urgent, barred.foods)
     parts = [sorted(food.number for food in group) for group in foods]
-    rest = query.typed, sorted(barred.tags | barred.words), filters.categories, query.nudges
+    rest = query.typed, sorted(barred.tags | barred.words), _facets(filters), query.nudges
     return ref(f"{parts}{rest}{query.rotation}")[:6]
 
 
@@ -180,14 +194,15 @@ def _results(
     controls = [
         Results(ours, key, skip + PAGE, _digest(query)).button("More") if has_more else None
     ]
-    if query.filters.categories:
-        controls.append(
-            Narrow(ours, key).button(f"✕ {capitalized(listing(query.filters.categories, 'or'))}")
-        )
-    elif not search.title:
+    for facet, words in _facets(query.filters).items():
+        controls.append(Narrow(ours, key, facet).button(f"✕ {capitalized(words)}"))
+    if not search.title and not query.filters.categories:
         kinds = dict.fromkeys(c for hit in hits for c in hit.categories if c not in _TOO_BROAD)
-        controls += [Narrow(ours, key, name).button(capitalized(name)) for name in [*kinds][:2]]
-        controls.append(Categories(ours, key).button("Categories"))
+        controls += [
+            Narrow(ours, key, "categories", ref(name)).button(capitalized(name))
+            for name in [*kinds][:2]
+        ]
+        controls.append(Choices(ours, key, "categories").button("Categories"))
     mine = Results(False).button("From my pantry") if ours and turn.group else None
     return turn.reply(
         paragraphs(lead, lines(*entries), italic(in_force) if in_force else ""),
@@ -215,7 +230,7 @@ def _wishes_in_words(search: Search) -> dict[str, str]:
 
 
 def _in_force(turn: Turn, ours: bool, search: Search, query: Query) -> str:
-    said = [listing(query.filters.categories, "or"), *_wishes_in_words(search).values()]
+    said = [*_facets(query.filters).values(), *_wishes_in_words(search).values()]
     if not turn.group:
         said += restrictions.describe(turn.me)
     if ours and turn.has_home:
@@ -233,10 +248,7 @@ def _loosened(search: Search, field: str) -> Search:
 
 def _looser_queries(turn: Turn, search: Search, query: Query) -> Iterator[tuple[str, str, Query]]:
     filters = query.filters
-    if filters.categories:
-        looser = replace(filters, categories=())
-        yield "categories", listing(filters.categories, "or"), replace(query, filters=looser)
-    for field, words in _wishes_in_words(search).items():
+    for field, words in (*_facets(filters).items(), *_wishes_in_words(search).items()):
         if field not in ("diets", "without"):
             looser = replace(filters, **{field: getattr(Filters(), field)})
             yield field, words, replace(query, filters=looser)
@@ -258,7 +270,8 @@ def _way_out(
         return "The cookbook is empty. Its owner can add to it with “pantrybot recipes add”.", []
 
     def button(field: str, words: str) -> Button:
-        action = Narrow(ours, key) if field == "categories" else Loosen(ours, key, field)
+        facet = next((facet for facet in _facets(query.filters) if facet == field), None)
+        action = Narrow(ours, key, facet) if facet else Loosen(ours, key, field)
         return action.button(f"Drop “{words}”")
 
     every = list(_looser_queries(turn, search, query))

@@ -137,7 +137,13 @@ def _merge(own: OwnRecipes, recipes: list[Recipe]) -> _Outcome:
     by_content = {content_id(recipe): id for id, recipe in own.recipes.items()}
     for recipe in recipes:
         if id := by_content.get(content_id(recipe)):
-            outcome.repeated += 1
+            # Its servings, times or notes may still have been edited.
+            is_edited = id not in outcome.read and own.recipes[id] != recipe
+            if is_edited and id == personal_id(recipe):
+                own.recipes[id] = recipe
+                outcome.updated += 1
+            else:
+                outcome.repeated += 1
         else:
             id = personal_id(recipe)
             if id in outcome.read:

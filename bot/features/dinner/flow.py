@@ -90,7 +90,7 @@ async def command(turn: Turn, argument: str) -> Replies:
         return await _press(turn, Dine(running.id, verb, rest))
 
     deadline, rest = _read_deadline(turn, argument)
-    categories = category.read_categories(rest) if rest else ()
+    categories = category.read(turn, rest) if rest else ()
     topic = turn.group.topic
 
     def start(room: Kitchen) -> None:
