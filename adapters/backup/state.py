@@ -16,9 +16,13 @@ from bot.store import Key, Store
 Batch = list[tuple[Key, bytes]]
 
 # These expire, and the bot does without them. A restored copy would never expire.
-CACHES = frozenset({"live", "probe"})
+_CACHES = frozenset({"live", "pace", "probe", "progress"})
 _ACCESS = "access"
 _KEYS_AT_ONCE = 100
+
+
+def is_cache(key: Key) -> bool:
+    return key.name.partition(":")[0] in _CACHES
 
 
 async def save(store: Store, writer: archive.Writer) -> int:
@@ -35,7 +39,7 @@ async def save(store: Store, writer: archive.Writer) -> int:
 
 async def _batches(store: Store, seen: set[Key]) -> AsyncIterator[Batch]:
     listing = store.keys()
-    keys = [key async for key in listing if key.name not in CACHES and key not in seen]
+    keys = [key async for key in listing if not is_cache(key) and key not in seen]
     seen.update(keys)
     for at in range(0, len(keys), _KEYS_AT_ONCE):
         some = keys[at : at + _KEYS_AT_ONCE]

@@ -4,6 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile
 
 from adapters.backup.archive import OWN_FILES
 from adapters.backup.errors import BackupError, require_no_unfinished_restore
@@ -14,6 +15,7 @@ from search.foods.entries import LexiconError
 from search.index.library import Library
 from search.index.manifest import LibraryError, Manifest, Source
 from search.index.segment import map_arrays
+from search.labels.model import Model
 
 _MB = 1_000_000
 _LEAST_FREE, _AMPLE_FREE = 50 * _MB, 500 * _MB
@@ -23,7 +25,7 @@ def check_recipes(settings: Settings) -> list[Finding]:
     findings, manifest = [], manifest_in(settings.data_dir)
     try:
         if any(os.path.lexists(settings.data_dir / name) for name in OWN_FILES):
-            Library(settings.data_dir).analyst  # noqa: B018 - reads them
+            Library(settings.data_dir).unfitted  # noqa: B018 - reads them
     except LexiconError as error:
         findings.append(failure(str(error), "Correct that file, or move it away."))
     try:
@@ -53,7 +55,9 @@ def _of_source(source: Source, manifest: Manifest) -> Finding:
         return _unbuilt(repr(source.name), manifest)
     try:
         is_sound = len(map_arrays(manifest.folder / source.derived)["rows"]) == source.count
-    except (*DAMAGE, KeyError):
+        if source.model:
+            Model.load(manifest.folder / source.model)
+    except (*DAMAGE, KeyError, BadZipFile):
         is_sound = False
     if not is_sound:
         fix = "Run `pantrybot recipes rebuild`."
