@@ -11,7 +11,7 @@ KEY = Key("user:local:u1", "pantry")
 
 
 class Tally(Document):
-    marks: list[int] = []  # noqa: RUF012 - msgspec copies it
+    marks: list[int] = []
 
 
 async def keys_of(store):

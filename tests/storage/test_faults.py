@@ -1,3 +1,4 @@
+import asyncio
 import socket
 
 import pytest
@@ -42,6 +43,16 @@ async def test_a_damaged_sqlite_file_is_refused_and_left_alone(tmp_path):
     with pytest.raises(StoreError, match="backup"):
         await SqliteStore.open(path)
     assert path.read_bytes() == junk
+
+
+async def test_a_write_that_fails_or_is_cancelled_spoils_none_made_with_it(store):
+    unstorable, dropped = Key("\ud800", "a"), Key("dropped", "a")
+    writes = [asyncio.create_task(store.swap(k, None, b"a")) for k in (dropped, unstorable, KEY)]
+    await asyncio.sleep(0)
+    writes[0].cancel()
+    _, failure, success = await asyncio.gather(*writes, return_exceptions=True)
+    assert isinstance(failure, UnicodeError) and success is True
+    assert await store.read([KEY]) == [b"a"]
 
 
 async def test_only_its_owner_can_read_the_sqlite_file(store, tmp_path):
