@@ -6,11 +6,11 @@ from functools import partial
 from typing import Protocol
 
 from adapters.lanes import Lanes
-from adapters.waiting import pause
+from adapters.waiting import doubling, pause
 from bot.core import Bot
 from bot.documents import Document
 from bot.messages import Group, Reply
-from bot.store import Key
+from bot.store import Key, StoreError
 
 _KEPT_SECONDS = 30 * 86400
 _MOST_MESSAGES = 10
@@ -98,8 +98,16 @@ class LiveMessages:
     async def _edit_at(self, group: Group, name: str, when: float) -> None:
         if (seconds := when - time.time()) > 0:
             await pause(self._hurried, seconds)
-        async with self._lanes.turn((group.owner, name)):
-            await self._edit(group, name, when)
+        for wait in doubling(1, 30):
+            try:
+                async with self._lanes.turn((group.owner, name)):
+                    return await self._edit(group, name, when)
+            except StoreError:
+                # Or else the last change before an outage would never be shown.
+                if self._hurried.is_set():
+                    raise
+            await pause(self._hurried, wait)
+        return None
 
     async def _edit(self, group: Group, name: str, when: float) -> None:
         # A change from here on promises an edit of its own.

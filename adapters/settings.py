@@ -43,6 +43,12 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
+class Webhook(NamedTuple):
+    url: str
+    secret: SecretStr
+    address: Address
+
+
 class Shards(NamedTuple):
     """By default, as many as Discord advises, all in this process."""
 
@@ -145,6 +151,11 @@ class Settings(BaseSettings):
         except (OSError, UnicodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
             raise StartError(f"Cannot read .env: {cause}. Correct or remove it.") from None
+
+    @property
+    def webhook(self) -> Webhook | None:
+        url, secret = self.telegram_webhook_url, self.telegram_webhook_secret
+        return Webhook(str(url), secret, self.telegram_webhook_address) if url and secret else None
 
     @property
     def secrets(self) -> list[str]:

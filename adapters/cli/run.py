@@ -1,17 +1,26 @@
 """`pantrybot run`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from argparse import Namespace
 from collections.abc import Awaitable, Callable, Sequence
-from pkgutil import resolve_name
-from typing import NamedTuple
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
+from adapters import monitoring
 from adapters.cli.wiring import started_bot
 from adapters.errors import StartError
+from adapters.lanes import log_fault
 from adapters.settings import Settings
+from adapters.waiting import Backoff, pause
 from bot.core import Bot
+from bot.store import Store
+
+if TYPE_CHECKING:
+    from adapters.telegram.timing import Timing
 
 log = logging.getLogger(__name__)
 
@@ -28,67 +37,95 @@ class Platform(NamedTuple):
 
 
 def run(settings: Settings, _arguments: Namespace) -> None:
-    configured = {
-        "telegram": (settings.telegram_token, settings.telegram_api_url),
-        "discord": (settings.discord_token, settings.discord_api_url),
-    }
-    platforms = [
-        Platform(
-            name,
-            resolve_name(f"adapters.{name}.runner:serve"),
-            token.get_secret_value(),
-            str(url).rstrip("/") if url else None,
-        )
-        for name, (token, url) in configured.items()
-        if token
-    ]
+    async def start_and_serve(platforms: Sequence[Platform]) -> None:
+        # Until the bot has started there is no work in hand, so a signal may simply end it.
+        async with started_bot(settings) as bot:
+            await serve_until_signal(bot, settings, platforms)
+
+    asyncio.run(start_and_serve(platforms_of(settings)))
+
+
+def platforms_of(settings: Settings, timing: "Timing | None" = None) -> list[Platform]:
+    """Loads the library of each platform that has a token, and of no other."""
+    platforms = []
+    if token := settings.telegram_token:
+        from adapters.telegram import runner as telegram  # noqa: PLC0415
+
+        serve = partial(telegram.serve, timing=timing, webhook=settings.webhook)
+        url = str(settings.telegram_api_url or "") or None
+        platforms.append(Platform("telegram", serve, token.get_secret_value(), url))
+    if token := settings.discord_token:
+        from adapters.discord import runner as discord  # noqa: PLC0415
+
+        serve = partial(discord.serve, shards=settings.discord_shards)
+        url = str(settings.discord_api_url or "") or None
+        platforms.append(Platform("discord", serve, token.get_secret_value(), url))
     if not platforms:
         raise StartError(
             "Set PANTRYBOT_TELEGRAM_TOKEN or PANTRYBOT_DISCORD_TOKEN in the environment or .env. "
             "`pantrybot chat` needs neither."
         )
-    asyncio.run(_run(settings, platforms))
+    return platforms
 
 
-async def _run(settings: Settings, platforms: Sequence[Platform]) -> None:
-    # Until the bot has started there is no work in hand, so a signal may simply end it.
-    async with started_bot(settings) as bot:
-        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+async def serve_until_signal(bot: Bot, settings: Settings, platforms: Sequence[Platform]) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
 
-        def on_signal() -> None:
-            log.info("Stopping. A second signal stops at once.")
-            stop.set()
-            for number in _STOP_SIGNALS:
-                loop.remove_signal_handler(number)
-
+    def on_signal() -> None:
+        log.info("Stopping. A second signal stops at once.")
+        stop.set()
         for number in _STOP_SIGNALS:
-            loop.add_signal_handler(number, on_signal)
+            loop.remove_signal_handler(number)
+
+    for number in _STOP_SIGNALS:
+        loop.add_signal_handler(number, on_signal)
+    # What is loaded by now stays for good, and each full collection would walk all of it.
+    gc.freeze()
+    async with AsyncExitStack() as stack:
+        await start_monitoring(bot.documents.store, settings, stack)
         await serve_all(bot, platforms, stop)
 
 
+async def start_monitoring(store: Store, settings: Settings, stack: AsyncExitStack) -> None:
+    if not (address := settings.metrics_address):
+        return
+    try:
+        await stack.enter_async_context(monitoring.serving(address, store))
+    except StartError as error:
+        if "metrics_address" in settings.model_fields_set:
+            raise
+        # Nobody asked for this port, and another bot on this machine may well have it.
+        log.warning("Running without /healthz and /metrics. %s", error)
+
+
 async def serve_all(bot: Bot, platforms: Sequence[Platform], stop: asyncio.Event) -> None:
-    """Returns when all have stopped, and then raises the first failure, if any."""
-    failures: list[Exception] = []
+    """A platform that cannot run leaves the others running. The last one to fail raises."""
+    running = {platform.name for platform in platforms}
 
     async def serve(platform: Platform) -> None:
-        has_started = False
-
-        def announce(line: str) -> None:
-            nonlocal has_started
-            has_started = True
-            print(line, flush=True)
-
         try:
-            await platform.serve(bot, platform.token, stop, announce, platform.api_url)
-        except Exception as error:
-            failures.append(error)
-            if isinstance(error, StartError) and not has_started:
-                # A wrong setting should be noticed now, not left behind a half-working bot.
-                stop.set()
-            else:
-                is_bug = not isinstance(error, StartError)
-                log.error("%s has stopped: %s", platform.name, error, exc_info=is_bug)
+            await _keep_serving(bot, platform, stop)
+        except StartError as error:
+            running.remove(platform.name)
+            if not running:
+                raise
+            log.error("Going on without %s. %s", platform.name.title(), error)
 
     await asyncio.gather(*map(serve, platforms))
-    if failures:
-        raise failures[0]
+
+
+async def _keep_serving(bot: Bot, platform: Platform, stop: asyncio.Event) -> None:
+    """After a bug it starts the platform again. Only the operator can cure a StartError."""
+    restarts, announce = Backoff(1, 300), partial(print, flush=True)
+    while not stop.is_set():
+        restarts.record_attempt()
+        monitoring.set_connected(platform.name, False)
+        try:
+            await platform.serve(bot, platform.token, stop, announce, platform.api_url)
+        except StartError:
+            raise
+        except Exception as error:
+            log_fault(error)
+        finally:
+            monitoring.set_connected(platform.name, False)
+        await pause(stop, restarts.seconds_left())

@@ -11,6 +11,7 @@ from adapters.cli.cookbook import library_of
 from adapters.errors import StartError
 from adapters.settings import Settings
 from adapters.storage.sqlite import SqliteStore
+from bot.cookbook import Cookbook
 from bot.core import Bot, Options
 from bot.messages import File
 from bot.store import Store
@@ -18,12 +19,14 @@ from bot.store import Store
 
 @asynccontextmanager
 async def started_bot(
-    settings: Settings, clock: Callable[[], float] = time.time
+    settings: Settings, clock: Callable[[], float] = time.time, cookbook: Cookbook | None = None
 ) -> AsyncIterator[Bot]:
+    """Opens the data folder's cookbook, unless it is given one that is open."""
     options = Options(settings.public, _fetch, settings.messages_per_minute)
     store = await _open_store(settings)
     try:
-        bot = await Bot.start(store, library_of(settings), options, clock=clock)
+        cookbook = cookbook or await asyncio.to_thread(Cookbook, library_of(settings))
+        bot = Bot(store, cookbook, options, clock)
         try:
             yield bot
         finally:

@@ -12,11 +12,13 @@ from functools import partial
 import discord
 from discord.ext import tasks
 
+from adapters import monitoring
 from adapters.discord import events, menu
 from adapters.discord.logs import log_failure
 from adapters.discord.outbox import Outbox, Outcome
 from adapters.discord.responder import Responder
 from adapters.lanes import Lanes, Work
+from adapters.settings import Shards
 from adapters.waiting import Backoff
 from bot.core import STORE_DOWN, Bot
 from bot.messages import Group, Incoming, Left, Reply, User
@@ -26,14 +28,6 @@ log = logging.getLogger(__name__)
 
 # Several people can write in a channel faster than Discord lets the bot answer.
 MOST_WAITING_MESSAGES = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Shards:
-    """By default, as many as Discord advises, all in this process."""
-
-    count: int | None = None
-    ids: range | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +62,8 @@ class PantryClient(discord.AutoShardedClient):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
         )
-        if shards and shards.count:
-            self.shard_count = shards.count
+        if shards and shards.total:
+            self.shard_count = shards.total
             self.shard_ids = list(shards.ids) if shards.ids else None
         self.connected = asyncio.Event()
         self._bot, self._pace = bot, pace or Pace()
@@ -97,6 +91,14 @@ class PantryClient(discord.AutoShardedClient):
 
     async def on_connect(self) -> None:
         self.connected.set()
+        monitoring.set_connected(events.PLATFORM, True)
+
+    async def on_resumed(self) -> None:
+        await self.on_connect()
+
+    async def on_disconnect(self) -> None:
+        self.connected.clear()
+        monitoring.set_connected(events.PLATFORM, False)
 
     async def on_message(self, message: discord.Message) -> None:
         if self._finishing or not (self.user and events.is_for_bot(message, self.user)):
@@ -131,7 +133,7 @@ class PantryClient(discord.AutoShardedClient):
 
     async def _handle(self, event: Incoming) -> list[Reply]:
         try:
-            return await self._bot.handle(event)
+            return await monitoring.handle(self._bot, events.PLATFORM, event)
         except StoreError as error:
             log.warning("%s", error)
             return [STORE_DOWN]
@@ -164,11 +166,13 @@ class PantryClient(discord.AutoShardedClient):
             await self._bot.handle(Incoming(f"left:{uuid.uuid4().hex}", sender, group, Left()))
 
     async def _poll_timers(self) -> None:
-        # Apart from the loop, so that a stop cannot come between claiming a timer and sending it.
-        await asyncio.wait([self._lanes.start(self._fire_timers)])
+        # A timer is sent at most once, so one that is claimed while Discord is down is lost.
+        if self.connected.is_set():
+            # Apart from the loop, so that a stop cannot come between claiming and sending.
+            await asyncio.wait([self._lanes.start(self._fire_timers)])
 
     async def _fire_timers(self) -> None:
-        for reply in await self._bot.due(events.PLATFORM):
+        for reply in await monitoring.due(self._bot, events.PLATFORM):
             self._lanes.start(partial(self._send_due, reply))
 
     async def _send_due(self, reply: Reply) -> None:

@@ -10,10 +10,11 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from adapters.discord.client import PantryClient, Shards, identify_backoffs
+from adapters.discord.client import PantryClient, identify_backoffs
 from adapters.discord.events import PLATFORM
 from adapters.discord.logs import CALL_FAILED, cause, quieten_library
 from adapters.errors import StartError
+from adapters.settings import Shards
 from adapters.waiting import Backoff, until_stopped
 from bot.core import Bot
 from bot.store import StoreError
@@ -32,7 +33,12 @@ _REJECTED = (
     "Discord rejected the token. Choose Reset Token on the Bot page at "
     "https://discord.com/developers/applications and put the new one in PANTRYBOT_DISCORD_TOKEN."
 )
+_SHARDS_REFUSED = (
+    "Discord needs more shards. Raise the total in PANTRYBOT_DISCORD_SHARDS, or unset it."
+)
+# Close codes after which Discord says not to connect again.
 _AUTHENTICATION_FAILED = 4004
+_BAD_SHARDS = (4010, 4011)
 # With fewer of the day's IDENTIFYs left, something is restarting the bot in a loop.
 _SPARE_IDENTIFIES = 300
 # discord.py retries a first connection by recursion, so a long outage ends in RecursionError.
@@ -71,6 +77,8 @@ class _Connection:
             except _RETRIED as error:
                 if _is_bad_token(error):
                     raise StartError(_REJECTED) from None
+                if self._shards and self._shards.total and _close_code(error) in _BAD_SHARDS:
+                    raise StartError(_SHARDS_REFUSED) from None
                 why = str(error) if isinstance(error, StoreError) else cause(error)
                 wait = self._logins.seconds_left()
                 log.warning("Not connected to Discord (%s). Trying again in %.0f s", why, wait)
@@ -120,10 +128,12 @@ async def _find_gateway(client: PantryClient) -> None:
         await asyncio.sleep(seconds)
 
 
+def _close_code(error: BaseException) -> int | None:
+    return error.code if isinstance(error, discord.ConnectionClosed) else None
+
+
 def _is_bad_token(error: BaseException) -> bool:
-    if isinstance(error, discord.ConnectionClosed):
-        return error.code == _AUTHENTICATION_FAILED
-    return isinstance(error, discord.LoginFailure)
+    return isinstance(error, discord.LoginFailure) or _close_code(error) == _AUTHENTICATION_FAILED
 
 
 @contextmanager

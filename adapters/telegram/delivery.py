@@ -15,6 +15,7 @@ from adapters.live import LiveMessages
 from adapters.splitting import shorten, utf16_length
 from adapters.telegram.api import Client, says
 from adapters.telegram.markup import clean
+from adapters.telegram.pacing import Pacer
 from adapters.telegram.sending import Sender
 from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM, Arrival, Place, migration
@@ -49,9 +50,9 @@ class Exchange:
 
 
 class Courier:
-    def __init__(self, bot: Bot, client: Client, timing: Timing) -> None:
+    def __init__(self, bot: Bot, client: Client, timing: Timing, pacer: Pacer) -> None:
         self._bot, self._client = bot, client
-        self._sender = Sender(client, timing)
+        self._sender = Sender(client, pacer)
         self._lanes = Lanes()
         self._live = LiveMessages(bot, self, timing.between_live_edits, self._lanes)
         self._queued_redraws: set[tuple[int, str]] = set()
@@ -144,14 +145,15 @@ class Courier:
         if pressed and place.is_group and sender and not reply.to:
             # The quoted message is the bot's own, so it does not show who asked.
             reply = replace(reply, text=(Span(f"Tapped by {sender.name}\n", "italic"), *reply.text))
-        elif pressed and not place.is_group and await self._edited(place.chat, pressed, reply):
+        elif pressed and not place.is_group and await self._edited(exchange.arrival, reply):
             return
         await self._send(place, reply, exchange, personal=bool(sender and not pressed))
 
-    async def _edited(self, chat: int, message_id: int, reply: Reply) -> bool:
-        if reply.kind == "update" and self._sender.fits_an_edit(reply):
+    async def _edited(self, arrival: Arrival, reply: Reply) -> bool:
+        message_id = arrival.pressed if arrival.can_edit and reply.kind == "update" else None
+        if message_id and self._sender.fits_an_edit(reply):
             with suppress(TelegramError):
-                return await self._sender.edit(chat, message_id, reply)
+                return await self._sender.edit(arrival.place.chat, message_id, reply)
         return False
 
     async def _send(

@@ -2,18 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
 from telegram import BotCommand
 from telegram.error import InvalidToken, TelegramError
 
+from adapters import monitoring
 from adapters.errors import StartError
+from adapters.settings import Webhook
 from adapters.telegram.api import TOKEN_REJECTED, Client, flood_wait, make_client
 from adapters.telegram.dispatch import Dispatcher
 from adapters.telegram.markup import start_link
 from adapters.telegram.polling import Poller
 from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM
+from adapters.telegram.webhook import Receiver
 from adapters.waiting import until_stopped
 from bot.commands import COMMANDS
 from bot.core import Bot
@@ -30,14 +34,26 @@ async def serve(
     api_url: str | None = None,
     *,
     timing: Timing | None = None,
+    webhook: Webhook | None = None,
 ) -> None:
     """Serves until `stop` is set, then finishes the work in hand."""
     timing = timing or Timing()
     client = await asyncio.to_thread(make_client, token, api_url, timing)
     try:
-        await until_stopped(stop, _connect(bot, client, timing, announce))
-        if not stop.is_set():
-            await _poll(bot, client, timing, stop)
+        dispatcher = Dispatcher(bot, client, timing, is_replica=bool(webhook))
+        source = (
+            Receiver(webhook, client, dispatcher, timing)
+            if webhook
+            else Poller(client, dispatcher, timing, bot.documents)
+        )
+        try:
+            async with source.opened():
+                await until_stopped(stop, _connect(bot, client, timing, source.register, announce))
+                if not stop.is_set():
+                    async with _firing_timers(dispatcher):
+                        await until_stopped(stop, source.run())
+        finally:
+            await dispatcher.finish_sending()
     except InvalidToken:
         # The library's own error quotes the token.
         raise StartError(TOKEN_REJECTED) from None
@@ -46,12 +62,16 @@ async def serve(
 
 
 async def _connect(
-    bot: Bot, client: Client, timing: Timing, announce: Callable[[str], None]
+    bot: Bot,
+    client: Client,
+    timing: Timing,
+    register: Callable[[], Awaitable[None]],
+    announce: Callable[[str], None],
 ) -> None:
     for back_off in timing.back_off():
         try:
             await client.initialize()
-            await client.delete_webhook()
+            await register()
             code = await bot.claim_code(PLATFORM)
             break
         except InvalidToken:
@@ -66,6 +86,7 @@ async def _connect(
     if code:
         link = start_link(client.username, code)
         line += f" To become its owner, open this and press Start: {link}"
+    monitoring.set_connected(PLATFORM, True)
     announce(line)
 
 
@@ -76,15 +97,13 @@ async def _set_menu(client: Client) -> None:
         log.warning("Telegram keeps its old command menu for now: %s", client.describe(error))
 
 
-async def _poll(bot: Bot, client: Client, timing: Timing, stop: asyncio.Event) -> None:
-    dispatcher = Dispatcher(bot, client, timing)
-    poller = Poller(client, dispatcher, timing)
-    # `stop` is shared with other platforms, which go on if this one fails.
+@asynccontextmanager
+async def _firing_timers(dispatcher: Dispatcher) -> AsyncIterator[None]:
+    # Not cancelled, so that a stop cannot come between claiming a timer and queuing its reply.
     ending = asyncio.Event()
     timers = asyncio.create_task(dispatcher.fire_timers(ending))
     try:
-        await until_stopped(stop, poller.run())
+        yield
     finally:
         ending.set()
-        await asyncio.gather(timers, dispatcher.finish_handling())
-        await asyncio.gather(poller.confirm(), dispatcher.finish_sending())
+        await timers

@@ -12,14 +12,13 @@ from telegram.error import BadRequest, TelegramError
 from adapters.lanes import Lanes
 from adapters.telegram.api import (
     Client,
-    Pacer,
     had_no_effect,
     is_transient,
     probably_had_no_effect,
     says,
 )
 from adapters.telegram.markup import CAPTION_LIMIT, keyboard, render, render_one
-from adapters.telegram.timing import Timing
+from adapters.telegram.pacing import Pacer
 from adapters.telegram.updates import Place
 from bot.messages import Reply, Span
 
@@ -33,8 +32,8 @@ _Request = Callable[..., Awaitable[Message]]
 class Sender:
     """Raises the library's errors once retrying is useless or unsafe."""
 
-    def __init__(self, client: Client, timing: Timing) -> None:
-        self._client, self._pacer = client, Pacer(timing)
+    def __init__(self, client: Client, pacer: Pacer) -> None:
+        self._client, self._pacer = client, pacer
         self._lanes = Lanes()
 
     async def send(

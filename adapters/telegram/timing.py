@@ -26,7 +26,10 @@ class Timing:
     between_timer_checks: float = 3
     long_poll: int = 30
     # How long an update that is still in hand holds up the next poll.
-    between_busy_polls: float = 0.5
+    between_busy_polls: float = 0.25
+    between_webhook_checks: float = 60
+    # When a webhook asks for an update again, as while the store is down.
+    redeliver_after: int = 3
     # A pressed button shows a spinner until it is answered.
     answer_within: float = 5
     request: float = 20

@@ -46,14 +46,21 @@ class Arrival:
     """An update, and what is needed to answer it."""
 
     place: Place
-    # None for something with no words, such as a sticker, and for a press that says nothing.
+    # None for a press that says nothing.
     incoming: Incoming | None
     # The callback query that must be answered.
     query: str = ""
     # The message whose button was pressed.
     pressed: int | None = None
+    # Whether it has text to edit, which a file has not.
+    can_edit: bool = False
     # Shared by photos that were sent together.
     album: str = ""
+
+    @property
+    def is_wordless(self) -> bool:
+        body = self.incoming and self.incoming.body
+        return isinstance(body, Said) and not body.text
 
 
 def read(update: Update, me: telegram.User) -> Arrival | None:
@@ -89,7 +96,8 @@ def _press(event_id: str, query: CallbackQuery) -> Arrival:
     place = _place(message) if isinstance(message, Message) else Place(message.chat.id)
     group = _group(message.chat, place.topic)
     incoming = Incoming(event_id, _user(query.from_user), group, Pressed(query.data))
-    return Arrival(place, incoming, query.id, message.message_id)
+    can_edit = not isinstance(message, Message) or bool(message.text)
+    return Arrival(place, incoming, query.id, message.message_id, can_edit)
 
 
 def _membership(event_id: str, change: ChatMemberUpdated, me: telegram.User) -> Arrival | None:
@@ -121,10 +129,12 @@ def _message(event_id: str, message: Message, me: telegram.User, is_edit: bool) 
     typed = (message.text or message.caption or "").replace(WORD_JOINER, "").strip()
     files = (_attachment(message.document),) if message.document and not is_edit else ()
     typed = typed or ("/import" if files and _addressed("", message, me) else "")
-    if not typed:
-        needs_hint = message.effective_attachment and not (place.is_group or is_edit)
-        return Arrival(place, None, album=album) if needs_hint else None
-    if not (text := _addressed(typed, message, me)):
+    if typed:
+        text = _addressed(typed, message, me)
+    else:
+        # Such as a sticker. The bot still decides whether its sender gets an answer.
+        text = "" if message.effective_attachment and not (place.is_group or is_edit) else None
+    if text is None:
         return None
     said = Said(text, f"{message.chat.id}:{message.message_id}", is_edit, files)
     sender = _user(author) if author else None

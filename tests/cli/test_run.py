@@ -10,6 +10,7 @@ from aiohttp.test_utils import RawTestServer
 
 from adapters.cli.run import Platform, serve_all
 from adapters.errors import StartError
+from tests.doubles.telegram import until
 
 
 async def healthy(_bot, token, stop, announce, _api_url):
@@ -18,11 +19,14 @@ async def healthy(_bot, token, stop, announce, _api_url):
     announce("Finished")
 
 
-def failing(error, *, after_starting):
-    async def serve(_bot, _token, _stop, announce, _api_url):
-        if after_starting:
-            announce("Started")
-        raise error
+def failing(error):
+    """Once. After that it serves."""
+    errors = [error]
+
+    async def serve(*arguments):
+        if errors:
+            raise errors.pop()
+        await healthy(*arguments)
 
     return Platform("failing", serve, "b")
 
@@ -31,23 +35,23 @@ def test_running_with_no_token_names_both_settings(pantrybot):
     assert "PANTRYBOT_TELEGRAM_TOKEN or PANTRYBOT_DISCORD_TOKEN" in pantrybot("run").failure
 
 
-async def test_a_rejected_token_stops_the_start_once_the_other_has_finished(capsys):
-    platforms = [Platform("a", healthy, "a"), failing(StartError("Bad"), after_starting=False)]
-    with pytest.raises(StartError):
-        await asyncio.wait_for(serve_all(None, platforms, asyncio.Event()), 20)
+async def test_a_rejected_token_is_logged_and_the_other_platform_serves_on(caplog, capsys):
+    stop, platforms = asyncio.Event(), [failing(StartError("Bad")), Platform("a", healthy, "a")]
+    serving = asyncio.create_task(serve_all(None, platforms, stop))
+    await until(lambda: "Going on without Failing. Bad" in caplog.text)
+    assert not serving.done()
+    stop.set()
+    await serving
     assert capsys.readouterr().out == "Serving a\nFinished\n"
 
 
-@pytest.mark.parametrize("error", [StartError("Revoked"), KeyError("a bug")])
-async def test_a_platform_that_fails_later_is_logged_and_the_other_serves_on(error, caplog):
+async def test_a_platform_that_hits_a_bug_is_started_again(caplog, capsys):
     stop = asyncio.Event()
-    platforms = [Platform("a", healthy, "a"), failing(error, after_starting=True)]
-    serving = asyncio.create_task(serve_all(None, platforms, stop))
-    await asyncio.sleep(0.02)
-    assert not serving.done() and "failing has stopped" in caplog.text
+    serving = asyncio.create_task(serve_all(None, [failing(KeyError("saffron"))], stop))
+    await until(lambda: "Serving b" in capsys.readouterr().out)
     stop.set()
-    with pytest.raises(type(error)):
-        await serving
+    await serving
+    assert "KeyError" in caplog.text and "saffron" not in caplog.text
 
 
 @pytest.fixture
@@ -74,6 +78,7 @@ async def launch(idle_telegram, data_dir, request):
 
     async def with_token(token):
         variables = {"PYTHONPATH": str(request.config.rootpath), "PANTRYBOT_TELEGRAM_TOKEN": token}
+        variables |= {"PANTRYBOT_METRICS_ADDRESS": "off"}
         command = [sys.executable, "-m", "adapters.cli", "run"]
         processes.append(
             await asyncio.create_subprocess_exec(

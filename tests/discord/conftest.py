@@ -1,8 +1,7 @@
 import pytest
 
-from bot.core import Bot, Options
 from tests.doubles.discord import simulated_discord
-from tests.doubles.tapped import Tapped, errors_in
+from tests.doubles.tapped import Tapped, errors_in, warm_bot
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +13,7 @@ def _nothing_crashed(caplog):
 @pytest.fixture
 def start_bot(store, library):
     async def start(public=True):
-        return Tapped(await Bot.start(store, library, Options(public, messages_per_minute=0)))
+        return Tapped(await warm_bot(store, library, public=public))
 
     return start
 

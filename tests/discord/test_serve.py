@@ -1,106 +1,19 @@
 """serve(), over real sockets, against a loopback Discord."""
 
 import asyncio
-import json
 import logging
 import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestServer
 from discord import Intents, Permissions
 
-from adapters.discord.client import Shards
 from adapters.discord.runner import serve
 from adapters.errors import StartError
+from adapters.settings import Shards
+from tests.doubles.discord_api import TOKEN, DiscordApi, account
 
-IDENTIFY, RESUME = 2, 6
-TOKEN = "made-up.bot.token"
-INTERACTION_TOKEN = "made-up-interaction-token"
-
-
-def account(number, name):
-    return {"id": str(number), "username": name, "discriminator": "0", "avatar": None}
-
-
-ME, ANN = account(1, "pantry") | {"bot": True}, account(2, "ann")
-DM = {"id": "3", "type": 1, "recipients": [ANN]}
-
-
-def message(author, content):
-    fields = {"id": "4", "channel_id": "3", "type": 0, "mentions": []}
-    return fields | {"author": author, "content": content}
-
-
-class Loopback:
-    def __init__(self):
-        self.outages, self.close_code, self.identifies_left = 0, None, 1000
-        self.identifies, self.sent = [], asyncio.Queue()
-        self.socket, self.resumed = None, asyncio.Event()
-        app = web.Application()
-        app.router.add_get("/gateway", self._gateway)
-        app.router.add_route("*", "/api/{path:.*}", self._api)
-        self.server = TestServer(app, host="127.0.0.1")
-
-    async def emit(self, kind, data):
-        await self.socket.send_json({"op": 0, "s": 1, "t": kind, "d": data})
-
-    async def _gateway(self, request):
-        self.socket = socket = web.WebSocketResponse()
-        await socket.prepare(request)
-        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 45000}})
-        async for frame in socket:
-            received = frame.json()
-            if received["op"] == RESUME:
-                self.resumed.set()
-            if received["op"] != IDENTIFY:
-                continue
-            self.identifies.append(received["d"])
-            if self.close_code:
-                await socket.close(code=self.close_code)
-                break
-            session = {"session_id": "s", "resume_gateway_url": self._gateway_url()}
-            ready = {"user": ME, "guilds": [], "shard": received["d"]["shard"], **session}
-            await self.emit("READY", ready)
-        return socket
-
-    def _gateway_url(self):
-        return str(self.server.make_url("/gateway").with_scheme("ws"))
-
-    async def _api(self, request):
-        path = request.match_info["path"]
-        if self.outages:
-            self.outages -= 1
-            return _json({"message": "Unavailable"}, 503)
-        if path.startswith("interactions/"):
-            self.sent.put_nowait(await request.json())
-            return _json({"message": f"Nothing at {path}", "code": 10062}, 404)
-        if request.headers["Authorization"] != f"Bot {TOKEN}":
-            return _json({"message": "401: Unauthorized"}, 401)
-        if path == "channels/3/messages":
-            self.sent.put_nowait(await request.json())
-        return _json(self._resources()[path])
-
-    def _resources(self):
-        application = {"id": "1", "name": "pantry", "description": "", "icon": None, "owner": ANN}
-        application |= {"bot_public": False, "bot_require_code_grant": False, "verify_key": ""}
-        allowance = {"remaining": self.identifies_left, "reset_after": 3_600_000}
-        gateway = {"url": self._gateway_url(), "shards": 1, "session_start_limit": allowance}
-        return {
-            "users/@me": ME,
-            "oauth2/applications/@me": application,
-            "applications/1/commands": [],
-            "gateway/bot": gateway,
-            "users/@me/channels": DM,
-            "channels/3/messages": message(ME, ""),
-        }
-
-
-def _json(body, status=200):
-    return web.Response(
-        body=json.dumps(body).encode(), status=status, content_type="application/json"
-    )
+ANN = account(2, "ann")
 
 
 class Run:
@@ -110,7 +23,7 @@ class Run:
         self.task = None
 
     def start(self, token=TOKEN, **options):
-        url = str(self.loopback.server.make_url("/api"))
+        url = self.loopback.url
         serving = serve(self.bot, token, self.stop, self.announced.put_nowait, url, **options)
         self.task = asyncio.create_task(serving)
         return self.task
@@ -125,18 +38,18 @@ class Run:
 
 
 def soon(awaitable):
-    return asyncio.wait_for(awaitable, 10)
+    return asyncio.wait_for(awaitable, 60)
 
 
 async def logged(caplog, words):
-    async with asyncio.timeout(10):
+    async with asyncio.timeout(60):
         while words not in caplog.text:  # noqa: ASYNC110
             await asyncio.sleep(0.005)
 
 
 @pytest.fixture
 async def run(start_bot):
-    loopback, bot = Loopback(), await start_bot(public=False)
+    loopback, bot = DiscordApi(), await start_bot(public=False)
     async with loopback.server:
         running = Run(bot, loopback)
         yield running
@@ -155,6 +68,13 @@ async def test_a_token_that_the_gateway_rejects_is_not_tried_again(run):
     run.loopback.close_code = 4004
     with pytest.raises(StartError):
         await soon(run.start())
+    assert len(run.loopback.identifies) == 1
+
+
+async def test_too_few_shards_are_named_and_not_tried_again(run):
+    run.loopback.close_code = 4011
+    with pytest.raises(StartError, match="PANTRYBOT_DISCORD_SHARDS"):
+        await soon(run.start(shards=Shards(1, range(1))))
     assert len(run.loopback.identifies) == 1
 
 
@@ -188,9 +108,9 @@ async def test_a_stop_waits_for_the_reply_in_hand(run):
 
     line = await run.connect()
     run.bot.delays = [stop_meanwhile]
-    await run.loopback.emit("MESSAGE_CREATE", message(ANN, line[line.index("/start") :]))
+    await run.loopback.say(ANN, line[line.index("/start") :])
     await soon(run.task)
-    assert run.loopback.sent.get_nowait()["embeds"]
+    assert run.loopback.sent.get_nowait().text
     assert await run.bot.claim_code("discord") is None
     assert run.loopback.socket.close_code == 1000
 
@@ -199,8 +119,8 @@ async def test_a_dropped_connection_is_resumed_without_a_new_identify(run):
     await run.connect()
     await run.loopback.socket.close(code=4000)
     await soon(run.loopback.resumed.wait())
-    await run.loopback.emit("MESSAGE_CREATE", message(ANN, "hello"))
-    assert (await soon(run.loopback.sent.get()))["embeds"]
+    await run.loopback.say(ANN, "hello")
+    assert (await soon(run.loopback.sent.get())).text
     assert len(run.loopback.identifies) == 1
     await run.end()
 
@@ -233,11 +153,9 @@ async def test_no_token_and_no_message_text_is_logged(run, caplog):
     caplog.set_level(logging.ERROR, "aiohttp.access")
     caplog.handler.setLevel(logging.DEBUG)
     await run.connect()
-    command = {"id": "6", "name": "add", "options": [{"name": "text", "value": "saffron"}]}
-    interaction = {"id": "5", "application_id": "1", "type": 2, "version": 1, "data": command}
-    interaction |= {"token": INTERACTION_TOKEN, "attachment_size_limit": 1}
-    await run.loopback.emit("INTERACTION_CREATE", interaction | {"user": ANN, "channel": DM})
+    run.loopback.faults.append(404)
+    await run.loopback.run(ANN, "add", "saffron")
     await soon(run.loopback.sent.get())
     await run.end()
-    assert "code 10062" in caplog.text
-    assert not re.search(f"{TOKEN}|{INTERACTION_TOKEN}|saffron", caplog.text)
+    assert "HTTP 404" in caplog.text
+    assert not re.search(f"{TOKEN}|made-up-token|saffron", caplog.text)

@@ -13,11 +13,15 @@ from collections import defaultdict
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
+import aiohttp
 from aiohttp import web
 
 TOKEN = "4242:loopback-Secret_token"
 ME = {"id": 4242, "is_bot": True, "first_name": "Pantry", "username": "pantry_test_bot"}
 POSTS = ("sendMessage", "sendDocument", "editMessageText")
+_RESEND_SECONDS = 0.05
+# Refusals that a bot cannot foresee.
+_BLAMELESS = re.compile("not modified|not found|too old|upgraded")
 
 _MARKUP = re.compile(
     r'<(?P<open>[biu]|s|code|pre|a href="(?P<url>[^"<>]*)")>|</(?P<close>\w+)>'
@@ -102,7 +106,6 @@ class Call:
     params: dict
     # By time.monotonic().
     at: float
-    replica: int
     # None until it is answered.
     status: int | None = None
 
@@ -121,25 +124,36 @@ class _Fault:
 
 
 class BotApi:
-    def __init__(self, replicas):
+    def __init__(self):
         self.files = {}
         self.token, self.address = TOKEN, ""
         self.chats, self.calls, self.menu = {}, [], []
         # By callback query, the text that answered it; None until then.
         self.answers = {}
-        # Every update so far, and by replica those that are not confirmed.
-        self.updates, self.waiting = [], [[] for _ in range(replicas)]
+        # Every update so far, and those that are not confirmed.
+        self.updates, self.waiting = [], []
         self.ids = itertools.count(1)
-        self._allowed, self._faults = None, []
-        self._polls = defaultdict(asyncio.Event)
+        # The parameters of setWebhook. Requests go to each of `replicas` in turn, as by a proxy.
+        self.webhook, self.replicas, self.webhook_answers = {}, [], []
+        # Why each call that was malformed, or past a limit, was refused.
+        self.rejected = []
+        # Called with each message that the bot sends or edits.
+        self.on_shown = lambda _shown: None
+        self._allowed, self._faults, self._news = None, [], asyncio.Event()
+        self._queues, self._senders, self._session = defaultdict(asyncio.Lock), set(), None
 
-    def url(self, replica=0):
-        """For PANTRYBOT_TELEGRAM_API_URL.
+    def url(self):
+        """For PANTRYBOT_TELEGRAM_API_URL."""
+        return self.address
 
-        Telegram allows one poller. Here each replica has an address of its own and gets updates
-        in turn, as it would behind a webhook's load balancer.
-        """
-        return f"{self.address}/{replica}"
+    def add_replica(self, port):
+        """The settings of a bot that listens on that port, behind the proxy."""
+        self.replicas.append(f"http://127.0.0.1:{port}/hook")
+        return {
+            "PANTRYBOT_TELEGRAM_WEBHOOK_URL": "https://bot.invalid/hook",
+            "PANTRYBOT_TELEGRAM_WEBHOOK_SECRET": "webhook-Secret_token",
+            "PANTRYBOT_TELEGRAM_WEBHOOK_ADDRESS": f"127.0.0.1:{port}",
+        }
 
     def push(self, kind, payload):
         # Telegram sends chat_member only on request.
@@ -148,9 +162,41 @@ class BotApi:
             self.deliver(self.updates[-1])
 
     def deliver(self, update):
-        replica = update["update_id"] % len(self.waiting)
-        self.waiting[replica].append(update)
-        self._polls[replica].set()
+        self.waiting.append(update)
+        self._news.set()
+        if self.webhook:
+            self._start_sending(update)
+
+    def _start_sending(self, update):
+        self._senders.add(sender := asyncio.create_task(self._send(update)))
+        sender.add_done_callback(self._senders.discard)
+
+    async def _send(self, update):
+        """As Telegram's server does: one at a time for a chat's messages, or a person's presses."""
+        [payload] = (value for value in update.values() if isinstance(value, dict))
+        queue = payload["chat"]["id"] if "chat" in payload else ("presses", payload["from"]["id"])
+        async with self._queues[queue]:
+            while await self._post_update(update) != 200:  # noqa: ASYNC110
+                await asyncio.sleep(_RESEND_SECONDS)
+        self.waiting.remove(update)
+
+    async def _post_update(self, update):
+        self._session = self._session or aiohttp.ClientSession()
+        self.replicas.append(url := self.replicas.pop(0))
+        secret = {"X-Telegram-Bot-Api-Secret-Token": self.webhook["secret_token"]}
+        with suppress(aiohttp.ClientError, OSError):
+            async with self._session.post(url, json=update, headers=secret) as response:
+                self.webhook_answers.append((url, response.status))
+                return response.status
+        return None
+
+    async def stop_sending(self):
+        for sender in self._senders:
+            sender.cancel()
+        await asyncio.gather(*self._senders, return_exceptions=True)
+        if self._session:
+            await self._session.close()
+        self.webhook, self._session = {}, None
 
     def fail(self, method, refusal, *, times=1, chat_id=None, takes_effect=False):
         """The next calls get `refusal`, such as flood(1) or Refused(502, "Bad Gateway")."""
@@ -159,6 +205,10 @@ class BotApi:
     def hang(self, method, **which):
         """The next calls are never answered, so that the client times out."""
         self.fail(method, None, **which)
+
+    @property
+    def faults_left(self):
+        return sum(fault.times for fault in self._faults)
 
     def recover(self):
         self._faults.clear()
@@ -178,12 +228,13 @@ class BotApi:
 
     def shown_json(self, shown):
         chat = self.chats[shown.chat_id]
-        return self.message_json(chat, shown.id, ME, shown.topic, text=shown.text)
+        words = {"caption" if shown.files else "text": shown.text}
+        return self.message_json(chat, shown.id, ME, shown.topic, **words)
 
     async def respond(self, request):
         route = request.match_info
         params = dict(await request.post())
-        call = Call(route["method"], params, time.monotonic(), int(route["replica"]))
+        call = Call(route["method"], params, time.monotonic())
         self.calls.append(call)
         try:
             if route["token"] != self.token:
@@ -191,6 +242,8 @@ class BotApi:
             call.status, body = 200, {"ok": True, "result": await self._result(call)}
         except Refused as refusal:
             call.status, body = refusal.status, refusal.body
+            if call.status == 400 and not _BLAMELESS.search(body["description"]):
+                self.rejected.append(f"{call.method}: {body['description']}")
         return web.json_response(body, status=call.status)
 
     async def _result(self, call):
@@ -221,7 +274,22 @@ class BotApi:
     async def _on_getMe(self, _call):
         return ME
 
+    async def _on_setWebhook(self, call):
+        secret = call.params.get("secret_token", "")
+        _require(re.fullmatch(r"[\w-]{1,256}", secret, re.ASCII), "secret token is unusable")
+        _require(1 <= int(call.params.get("max_connections", 40)) <= 100, "bad max_connections")
+        self._allowed = json.loads(call.params.get("allowed_updates", "null")) or self._allowed
+        was_set, self.webhook = self.webhook, call.params
+        for update in [] if was_set else self.waiting:
+            self._start_sending(update)
+        return True
+
+    async def _on_getWebhookInfo(self, _call):
+        info = {"has_custom_certificate": False, "pending_update_count": len(self.waiting)}
+        return info | {"url": self.webhook.get("url", "")}
+
     async def _on_deleteWebhook(self, _call):
+        await self.stop_sending()
         return True
 
     async def _on_setMyCommands(self, call):
@@ -234,15 +302,17 @@ class BotApi:
         return True
 
     async def _on_getUpdates(self, call):
+        if self.webhook:
+            raise Refused(409, "Conflict: can't use getUpdates method while webhook is active")
         self._allowed = json.loads(call.params.get("allowed_updates", "null")) or self._allowed
-        waiting, offset = self.waiting[call.replica], int(call.params.get("offset", 0))
+        waiting, offset = self.waiting, int(call.params.get("offset", 0))
         waiting[:] = [update for update in waiting if update["update_id"] >= offset]
-        self._polls[call.replica].set()
-        self._polls[call.replica] = news = asyncio.Event()
+        self._news.set()
+        self._news = news = asyncio.Event()
         if not waiting:
             with suppress(TimeoutError):
                 await asyncio.wait_for(news.wait(), int(call.params.get("timeout", 0)))
-        if self._polls[call.replica] is not news:
+        if self._news is not news:
             raise Refused(409, "Conflict: terminated by other getUpdates request")
         return waiting[:100]
 
@@ -269,6 +339,7 @@ class BotApi:
         new = Shown(old.id, chat.id, topic=old.topic, quotes=old.quotes, **content)
         _require(new != old, "message is not modified")
         chat.messages[old.id] = new
+        self.on_shown(new)
         return self.shown_json(new)
 
     def _chat(self, call):
@@ -286,6 +357,7 @@ class BotApi:
         quotes = json.loads(call.params.get("reply_parameters", "{}")).get("message_id")
         shown = Shown(next(self.ids), chat.id, topic=topic, quotes=quotes, **content)
         chat.messages[shown.id] = shown
+        self.on_shown(shown)
         return self.shown_json(shown)
 
 
@@ -313,10 +385,10 @@ def _content(params, name, limit):
 
 
 @asynccontextmanager
-async def bot_api(replicas=1):
-    api, app = BotApi(replicas), web.Application(client_max_size=51 * 2**20)
-    app.router.add_post("/{replica}/bot{token}/{method}", api.respond)
-    app.router.add_get("/{replica}/file/bot{token}/documents/{file_id}", api.download)
+async def bot_api():
+    api, app = BotApi(), web.Application(client_max_size=51 * 2**20)
+    app.router.add_post("/bot{token}/{method}", api.respond)
+    app.router.add_get("/file/bot{token}/documents/{file_id}", api.download)
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
@@ -324,4 +396,5 @@ async def bot_api(replicas=1):
     try:
         yield api
     finally:
+        await api.stop_sending()
         await runner.cleanup()

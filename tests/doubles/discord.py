@@ -16,8 +16,9 @@ from dataclasses import dataclass, field
 import simcord
 from discord import Intents
 
-from adapters.discord.client import Pace, PantryClient, Shards
+from adapters.discord.client import Pace, PantryClient
 from adapters.discord.menu import OPTION
+from adapters.settings import Shards
 from tests.doubles.seen import Seen, changes
 
 _EPHEMERAL = 64
@@ -197,4 +198,4 @@ async def simulated_discord(start_bot, pace=_NO_WAIT_BETWEEN_EDITS):
 
 
 def _client(bot, pace):
-    return PantryClient(bot, Shards(count=1), pace)
+    return PantryClient(bot, Shards(1), pace)

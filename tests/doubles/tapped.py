@@ -1,6 +1,24 @@
 """Ways to watch the real bot from a platform's test."""
 
 import logging
+import time
+from functools import cache
+
+from bot.cookbook import Cookbook
+from bot.core import Bot, Options
+
+
+@cache
+def _cookbook(library):
+    cookbook = Cookbook(library)
+    cookbook.reader.warm_up()
+    return cookbook
+
+
+async def warm_bot(store, library, clock=time.time, **options):
+    """A new bot on a cookbook that is loaded once. Unless told, it is public and has no rate."""
+    options = Options(**{"public": True, "messages_per_minute": 0} | options)
+    return Bot(store, _cookbook(library), options, clock)
 
 
 class Tapped:

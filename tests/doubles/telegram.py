@@ -165,10 +165,10 @@ class Telegram:
         self.api, self.mention, self.group_chats = api, f"@{ME['username']}", []
         self.kitchen = self.group("Kitchen")
 
-    def settings(self, replica=0):
+    def settings(self):
         return {
             "PANTRYBOT_TELEGRAM_TOKEN": self.api.token,
-            "PANTRYBOT_TELEGRAM_API_URL": self.api.url(replica),
+            "PANTRYBOT_TELEGRAM_API_URL": self.api.url(),
         }
 
     def person(self, name, **traits):
@@ -236,7 +236,7 @@ class Telegram:
         await until(self._is_settled)
 
     def _is_settled(self):
-        return not any(self.api.waiting)
+        return not self.api.waiting
 
 
 class SimulatedTelegram(Telegram):

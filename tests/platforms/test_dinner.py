@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from adapters.telegram.timing import Timing
-from bot.core import Bot, Options
 from tests.doubles.bot_api import bot_api
 from tests.doubles.discord import simulated_discord
-from tests.doubles.tapped import errors_in
+from tests.doubles.redis_servers import lasting_port
+from tests.doubles.tapped import errors_in, warm_bot
 from tests.doubles.telegram import Telegram, simulated_telegram, until
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("simulated", [simulated_telegram, simulated_discord])
 async def test_three_people_get_from_dinner_to_a_ticked_off_list(simulated, store, library, caplog):
-    async with simulated(lambda: Bot.start(store, library, Options(public=True))) as platform:
+    async with simulated(lambda: warm_bot(store, library)) as platform:
         ann, bob, cy = map(platform.person, ["ann", "bob", "cy"])
         kitchen = platform.kitchen
         await ann.says("I have rice, onion, saffron")
@@ -79,15 +79,16 @@ async def test_fifty_votes_through_two_processes_all_count(redis_url, library, i
         "PANTRYBOT_REDIS_URL": redis_url,
         "PANTRYBOT_DATA_DIR": str(library.folder.parent),
         "PANTRYBOT_PUBLIC": "true",
+        "PANTRYBOT_METRICS_ADDRESS": "off",
     }
-    async with bot_api(replicas=2) as api, AsyncExitStack() as stack:
+    async with bot_api() as api, AsyncExitStack() as stack:
         telegram = Telegram(api)
         kitchen, voters = telegram.kitchen, [telegram.person(f"p{n}") for n in range(50)]
+        replicas = [telegram.settings() | api.add_replica(lasting_port()) for _ in range(2)]
         processes = [
-            await stack.enter_async_context(running(shared | telegram.settings(n), tmp_path))
-            for n in range(2)
+            await stack.enter_async_context(running(shared | own, tmp_path)) for own in replicas
         ]
-        await until(lambda: len(api.called("getUpdates")) >= 2, seconds=180)
+        await until(lambda: len(api.called("setMyCommands")) == 2, seconds=180)
         voters[0].send("/dinner", kitchen)
         vote = (await until(lambda: telegram.messages(kitchen))).button("1 👍")
         for voter in voters:
@@ -100,7 +101,7 @@ async def test_fifty_votes_through_two_processes_all_count(redis_url, library, i
         assert [await process.wait() for process in processes] == [0, 0]
 
     assert len(telegram.messages(kitchen)) == 1
-    assert {call.replica for call in api.called("answerCallbackQuery")} == {0, 1}
+    assert {url for url, status in api.webhook_answers if status == 200} == set(api.replicas)
     # However slow the machine, the two processes together earn one edit for each gap.
     seconds = edits[-1].at - api.called("sendMessage")[0].at
     assert len(edits) <= 1 + seconds / Timing().between_live_edits

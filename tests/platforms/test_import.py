@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from bot.core import Bot, Options
 from tests.doubles.discord import simulated_discord
+from tests.doubles.tapped import warm_bot
 from tests.doubles.telegram import simulated_telegram
 
 TITLE = "Leek <b>& @everyone</b> *pie*"
@@ -16,7 +16,7 @@ FILE = ("family.jsonl", json.dumps(RECIPE).encode())
 
 @pytest.mark.parametrize("simulated", [simulated_telegram, simulated_discord])
 async def test_an_attached_recipe_of_7000_characters_arrives_whole(simulated, store, library):
-    async with simulated(lambda: Bot.start(store, library, Options(public=True))) as platform:
+    async with simulated(lambda: warm_bot(store, library)) as platform:
         ann, kitchen = platform.person("ann"), platform.kitchen
         await ann.runs("/import", kitchen)
         assert "Saved to the household cookbook" in (await ann.attaches(*FILE, kitchen)).text
@@ -25,7 +25,7 @@ async def test_an_attached_recipe_of_7000_characters_arrives_whole(simulated, st
 
 
 async def test_discords_import_command_takes_a_file(store, library):
-    async with simulated_discord(lambda: Bot.start(store, library, Options(public=True))) as guild:
+    async with simulated_discord(lambda: warm_bot(store, library)) as guild:
         ann = guild.person("ann")
         await ann.member.slash(guild.kitchen, "import", file=FILE)
         assert "Saved to the household cookbook" in ann.sees(guild.kitchen).text

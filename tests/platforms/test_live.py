@@ -7,6 +7,7 @@ from adapters.lanes import Lanes
 from adapters.live import LiveMessages
 from bot.documents import Documents
 from bot.messages import Group, Reply, Span
+from bot.store import StoreError
 from tests.doubles.telegram import until
 
 GROUP = Group("telegram", "-1")
@@ -64,6 +65,18 @@ async def test_an_edit_that_was_overtaken_is_put_right(store):
     released.set()
     await slow_lanes.finish(60)
     assert ballot.shown == ["2", "1", "2"]
+
+
+async def test_an_edit_that_the_store_failed_is_made_when_it_is_back(store):
+    async def fail():
+        raise StoreError("Down.")
+
+    ballot = Ballot(store)
+    live, lanes = ballot.process()
+    ballot.delays.append(fail)
+    await ballot.vote(live)
+    await lanes.finish(60)
+    assert ballot.shown == ["1"]
 
 
 async def test_an_edit_promised_by_a_process_that_died_is_taken_over(store):

@@ -3,8 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.core import Bot, Options
-from tests.doubles.tapped import Tapped, errors_in
+from tests.doubles.tapped import Tapped, errors_in, warm_bot
 from tests.doubles.telegram import simulated_telegram
 
 
@@ -24,8 +23,8 @@ def clock():
 @pytest.fixture
 def start_bot(store, library, clock):
     async def start(public=True, per_minute=0):
-        options = Options(public, per_minute)
-        return Tapped(await Bot.start(store, library, options, lambda: time.time() + clock.ahead))
+        options = {"public": public, "messages_per_minute": per_minute}
+        return Tapped(await warm_bot(store, library, lambda: time.time() + clock.ahead, **options))
 
     return start
 

@@ -121,6 +121,17 @@ async def test_a_caption_is_read_and_an_album_without_one_gets_one_hint(ann):
     assert "rice" in (await ann.says("", photo=photo, caption="I have rice")).text
 
 
+async def test_a_strangers_photos_meet_the_same_door_and_rate_as_words(start_bot):
+    photo = [{"file_id": "a", "file_unique_id": "a", "width": 1, "height": 1}]
+    async with simulated_telegram(partial(start_bot, public=False, per_minute=1)) as telegram:
+        bob = telegram.person("bob")
+        for _ in range(20):
+            bob.send("", photo=photo)
+        await telegram.settle()
+    assert "only read text. This is a private bot" in bob.sees()[0].text
+    assert len(bob.sees()) < 10
+
+
 @pytest.mark.parametrize("unheard", [False, True])
 async def test_blocking_the_bot_stops_reminders(telegram, api, ann, clock, unheard):
     bob = telegram.person("bob")

@@ -14,6 +14,7 @@ from adapters.telegram.timing import Rate, Timing
 from bot.messages import Reply, Span, User
 from bot.store import StoreError
 from tests.doubles.bot_api import TOKEN, Refused, bot_api, flood
+from tests.doubles.tapped import stored
 from tests.doubles.telegram import QUICK, simulated_telegram, until
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*attribute `retry_after`")
@@ -112,12 +113,58 @@ async def test_an_update_is_confirmed_only_after_the_write(start_bot):
         polls = len(api.called("getUpdates"))
         await until(lambda: len(api.called("getUpdates")) > polls + 1)
         await telegram.stop()
-        assert api.waiting == [api.updates]
+        assert api.waiting == api.updates
 
         await telegram.start()
         await telegram.settle()
         assert "saffron" in (await ann.runs("/pantry")).text
         assert "2 leeks" in (await bob.runs("/pantry")).text
+
+
+async def test_a_request_that_changed_nothing_is_not_repeated_after_what_came_next(start_bot):
+    async with simulated_telegram(start_bot, replace(QUICK, drain=0.05)) as telegram:
+        ann, bob = telegram.person("ann"), telegram.person("bob")
+        # So that nothing after it can be confirmed.
+        telegram.bot.delays = [asyncio.Event().wait]
+        bob.send("hello")
+        ann.send("/undo")
+        ann.send("I have saffron")
+        await until(lambda: "saffron" in ann.sees().text)
+        await telegram.restart()
+        await telegram.settle()
+        assert "saffron" in (await ann.runs("/pantry")).text
+
+
+async def test_a_slow_chat_hides_no_later_update_and_outlives_a_restart(start_bot, store):
+    async with simulated_telegram(start_bot, replace(QUICK, drain=0.05)) as telegram:
+        api, ann, bob = telegram.api, telegram.person("ann"), telegram.person("bob")
+        telegram.bot.delays = [asyncio.Event().wait]
+        ann.send("I have saffron, leeks")
+        ann.send("/remove leeks")
+        for _ in range(100):
+            api.push("message", telegram.message(telegram.kitchen, bob.user, text="chatter"))
+        bob.send("hello")
+        await until(lambda: bob.sees() and not api.waiting)
+        assert not ann.sees()
+        await telegram.restart()
+        pantry = (await ann.runs("/pantry"))[-1].text
+        assert "saffron" in pantry and "leek" not in pantry
+    assert b"/remove" not in b"".join((await stored(store)).values())
+
+
+async def test_an_update_to_a_file_is_sent_anew_without_a_refused_edit(telegram, api, ann):
+    [file] = await ann.runs("/export")
+    telegram.bot.will_answer(line("new", kind="update"))
+    assert (await ann.presses_on(file, "any")).text == "new"
+    assert not api.rejected
+
+
+async def test_a_reminder_waits_out_many_refusals(telegram, api, ann):
+    await ann.runs("/start")
+    api.fail("sendMessage", flood(0.001), times=15)
+    telegram.bot.timers.append(line("Due soon", to=User("telegram", ann.id)))
+    await until(lambda: "Due soon" in ann.sees().text)
+    assert ann.sees().text.count("Due soon") == 1
 
 
 async def test_a_store_that_is_down_is_said_to_be_and_waited_for(telegram, ann, expected_errors):
@@ -148,10 +195,10 @@ async def test_a_second_poller_is_named_in_the_log(telegram, api, ann, caplog, e
 
 
 @pytest.mark.parametrize("token", ["4242:wrong", "no token", "4242:wrong/../x", "4242:é"])
-async def test_a_rejected_token_gives_one_line_that_does_not_quote_it(token, caplog):
+async def test_a_rejected_token_gives_one_line_that_does_not_quote_it(token, caplog, start_bot):
     async with bot_api() as api:
         with pytest.raises(StartError) as raised:
-            await serve(None, token, asyncio.Event(), pytest.fail, api.url())
+            await serve(await start_bot(), token, asyncio.Event(), pytest.fail, api.url())
     assert str(raised.value) == TOKEN_REJECTED
     assert raised.value.__cause__ is None
     assert not caplog.records
