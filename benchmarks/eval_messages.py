@@ -20,6 +20,9 @@ from search.labels.profile import Analyst
 
 MESSAGES = Path(__file__).with_name("data")
 TODAY = date(2027, 3, 1)
+CHANGING = {
+    "add", "remove", "clear", "undo", "forget", "list", "staples", "allergy", "dislike", "diet",
+}  # fmt: skip
 
 
 def resolved(analyst, name):
@@ -78,8 +81,11 @@ def score_out_of_scope(reader, folder):
     with (folder / "labelled" / "intents.csv").open(encoding="utf-8", newline="") as file:
         texts = [row["text"] for row in csv.DictReader(file) if row["intent"] == "oos"]
     intents = [summarize(reader.read(text, TODAY))["intent"] for text in texts]
-    changed = sum(intent in ("add", "remove", "clear", "undo", "forget") for intent in intents)
-    print(f"CLINC150 out-of-scope messages that change a pantry: {changed} of {len(texts)}")
+    changed = sum(intent in CHANGING for intent in intents)
+    print(
+        "CLINC150 out-of-scope messages that change a pantry, a list or a restriction:"
+        f" {changed} of {len(texts)}"
+    )
 
 
 def main():

@@ -21,28 +21,24 @@ class Command(NamedTuple):
 
 
 @cache
-def patterns() -> list[tuple[str, re.Pattern[str]]]:
+def _patterns(table: str) -> list[tuple[str, re.Pattern[str]]]:
     """Each command, with its fixed argument if any, and the pattern of all its phrasings."""
-    table = phrasebook.load("commands")
-    shared = table["shared"]
-    compiled = []
-    for name, lines in table["commands"].items():
-        either = "|".join(lines.strip().splitlines())
-        either = re.sub(r"\{([a-z]+)\}", lambda match: shared[match[1]], either)
-        either = re.sub(r"\((?!\?)", "(?:", either).replace("<<", "(").replace(">>", ")")
-        compiled.append((name, re.compile(rf"(?<![^ ])(?:{either})(?![^ ])")))
-    return compiled
+    tables = phrasebook.load("commands")
+    return [
+        (name, re.compile(phrasebook.any_line(lines, tables["shared"])))
+        for name, lines in tables[table].items()
+    ]
 
 
-def find_commands(tokens: Tokens) -> list[Command]:
-    """At most one for each clause."""
+def find_commands(tokens: Tokens, table: str = "commands") -> list[Command]:
+    """At most one for each clause, from that table of commands.toml."""
     found, start = [], 0
     for end, word in enumerate([*tokens.words, "."]):
         if JOINTS.get(word) in ("comma", "line", "stop", "question"):
             places = [
                 at for at in range(start, end) if tokens.words[at] not in phrasebook.POLITENESS
             ]
-            if places and (command := _in_clause(tokens, places[-_LONGEST_CLAUSE:])):
+            if places and (command := _in_clause(tokens, places[-_LONGEST_CLAUSE:], table)):
                 found.append(command)
             start = end + 1
     return found
@@ -50,13 +46,14 @@ def find_commands(tokens: Tokens) -> list[Command]:
 
 def _is_denied(command: str, before: str) -> bool:
     """ "Don't clear the list", but "I don't know how this works"."""
-    return command != "help" and not phrasebook.NEGATIONS.isdisjoint(before.split()[-3:])
+    is_a_question = command in ("help", "cook")
+    return not (is_a_question or phrasebook.NEGATIONS.isdisjoint(before.split()[-3:]))
 
 
-def _in_clause(tokens: Tokens, places: list[int]) -> Command | None:
+def _in_clause(tokens: Tokens, places: list[int], table: str) -> Command | None:
     said = [tokens.words[at] for at in places]
     text = " ".join(said)
-    for key, pattern in patterns():
+    for key, pattern in _patterns(table):
         match = pattern.search(text)
         if match and not _is_denied(key, text[: match.start()]):
             offsets = [0, *accumulate(len(word) + 1 for word in said)]

@@ -10,6 +10,7 @@ from search.foods.text import singular
 
 _CHANGING = OWNING | LOSING
 _FOR_GOOD = frozenset({"ever", "religious", "reasons", "forever", "permanently"})
+_BEFORE_A_LIST = frozenset({"on", "in", "up", "with", "is", "are", "his", "her", "their"})
 _UNOWNED = words.NOT_OWNING | words.UNREAL | words.NEGATIONS | words.OTHERS
 
 
@@ -17,10 +18,11 @@ def settle(statements: list[Statement], said: list[str]) -> None:
     _drop_other_senses(statements)
     _drop_mere_talk(statements)
     _keep_lists_whole(statements)
-    _settle_bare_lists(statements)
+    _drop_accompaniments(statements)
+    _settle_bare_lists(statements, said)
     _settle_told_lists(statements)
     _keep_to_the_list(statements, said)
-    _drop_class_names(statements)
+    _drop_class_names(statements, said)
     _settle_lacks(statements, said)
     _settle_tastes(statements, said)
 
@@ -70,13 +72,21 @@ def _keep_lists_whole(statements: list[Statement]) -> None:
         if statement.role not in _CHANGING or not first or not first.is_aside or first.is_thing:
             continue
         between = words.GRAMMAR.intersection(first.lead)
-        if first is statement.entries[0] and between and between <= {"on", "in", "up", "is", "are"}:
+        if first is statement.entries[0] and between and between <= _BEFORE_A_LIST:
             first.is_aside = first.is_modifier or first.name.text in words.DOUBLE_MEANINGS
         elif between & {"for", "about"}:
             statement.role = TALK
 
 
-def _settle_bare_lists(statements: list[Statement]) -> None:
+def _drop_accompaniments(statements: list[Statement]) -> None:
+    """ "Finished the rice with a curry" says nothing of curry."""
+    for statement in statements:
+        if statement.role in LOSING:
+            for entry in statement.entries[1:]:
+                entry.is_aside |= "with" in entry.lead and "along" not in entry.lead
+
+
+def _settle_bare_lists(statements: list[Statement], said: list[str]) -> None:
     """Foods with no cue are what someone has only if they are plainly a list."""
     bare = [s for s in statements if s.role == BARE and any(e.is_known for e in s.entries)]
     in_all = sum(entry.food is not None for s in bare for entry in s.entries)
@@ -87,13 +97,19 @@ def _settle_bare_lists(statements: list[Statement]) -> None:
         entries = [entry for entry in statement.entries if not entry.is_aside]
         foods = [entry for entry in entries if entry.food and not entry.is_dish]
         dishes = [entry for entry in entries if entry.is_dish]
-        odd = sum(not entry.is_known and entry.is_rare for entry in entries)
+        odd = sum(not e.is_known and e.is_rare and "this" not in e.lead for e in entries)
         strays = statement.strays - odd
         is_dish = dishes and len(foods) < (2 if dishes[-1].joint else 3)
         is_an_order = has_exclusion and not has_business and in_all == 1
-        if foods and foods[0].lead[-2:] in (("the", "last"), ("my", "last")) and foods[0].lead[:-2]:
+        if said[0] in ("is", "are", "does") and not statement.sentence and len(foods) == 1:
+            statement.role = TALK
+        elif (
+            foods and foods[0].lead[-2:] in (("the", "last"), ("my", "last")) and foods[0].lead[:-2]
+        ):
             # "Cracked the last egg."
             statement.role = "gone"
+        elif is_dish and _is_for_an_occasion(dishes[0], said):
+            statement.role = "ask"
         elif is_dish or is_an_order or (statement.is_question and foods):
             is_wish = strays <= 1 and (not has_talk or has_business)
             statement.role = "ask" if is_wish or (dishes and not statement.strays) else TALK
@@ -105,6 +121,12 @@ def _settle_bare_lists(statements: list[Statement]) -> None:
         elif foods and strays <= (foods[0].amount is not None or in_all > 2):
             is_alone = has_talk and not odd and not has_business and in_all < 2
             statement.role = TALK if is_alone and not foods[0].amount else "have"
+
+
+def _is_for_an_occasion(dish: Entry, said: list[str]) -> bool:
+    """ "A cake for my mum's birthday"."""
+    is_first = dish.name.start == len(dish.lead) and set(dish.lead) <= {"a", "an", "some"}
+    return is_first and said[dish.name.end : dish.name.end + 1] == ["for"]
 
 
 def _settle_told_lists(statements: list[Statement]) -> None:
@@ -138,13 +160,14 @@ def _is_polite(statement: Statement) -> bool:
 
 def _keep_to_the_list(statements: list[Statement], said: list[str]) -> None:
     """Where the shopping list is named and the pantry is not, "add" and "remove" mean the list."""
-    if "list" in said and words.KITCHEN.isdisjoint(said) and "have" not in said:
+    is_stocktaking = any(statement.role == "have" for statement in statements)
+    if "list" in said and words.KITCHEN.isdisjoint(said) and not is_stocktaking:
         for statement in statements:
             role = {"add": "list", "remove": "unlist"}.get(statement.role)
             statement.role = role or statement.role
 
 
-def _drop_class_names(statements: list[Statement]) -> None:
+def _drop_class_names(statements: list[Statement], said: list[str]) -> None:
     """ "Herbs like basil and mint" is two foods, not three."""
     for statement in statements:
         if statement.role not in OWNING:
@@ -153,19 +176,24 @@ def _drop_class_names(statements: list[Statement]) -> None:
         for entry, *examples in zip(entries, entries[1:], entries[2:], strict=False):
             if entry.food and entry.name.text in words.HEADINGS:
                 entry.is_aside |= all(e.food and e.food.is_a(entry.food) for e in examples)
+                # "Bought vegetables today - carrots, beans."
+                is_heading = said[entry.name.end : examples[0].span[0]][-1:] == ["-"]
+                entry.is_aside |= is_heading and examples[1].joint != "line" and "," in said
 
 
 def _settle_lacks(statements: list[Statement], said: list[str]) -> None:
     """ "No tomatoes" and "not tomatoes" may be about the kitchen, or about one search."""
     is_a_request = not {"please", "recipe", "recipes", "tonight", "today"}.isdisjoint(said)
-    for before, statement in pairwise(statements):
+    # Someone who says "have ..., out of ..., no ..." means three things.
+    is_third = any(s.role in OWNING and s.entries for s in statements)
+    for before, statement in pairwise([Statement("remark", 0), *statements]):
         first = statement.entries[0] if statement.entries else None
         is_not = statement.role == TALK and first and first.lead == ("not",) and first.is_known
         if not (is_not or statement.role == "no"):
             continue
         is_stocktaking = before.sentence == statement.sentence and (
-            before.role == "gone"
-            or (before.role == "have" and before.cue and statement.follows_but)
+            (before.role == "gone" and not (before.cue_text.endswith("out of") and is_third))
+            or (before.role == "have" and before.cue and _is_a_contrast(statement, said))
         )
         if is_stocktaking and before.entries and not is_a_request:
             statement.role = "gone"
@@ -175,8 +203,15 @@ def _settle_lacks(statements: list[Statement], said: list[str]) -> None:
             first.is_aside &= not is_not
 
 
+def _is_a_contrast(statement: Statement, said: list[str]) -> bool:
+    """ "I have rice but no eggs", and not "I have a cold so no dairy"."""
+    start = statement.cue.start if statement.cue else statement.start
+    return statement.follows_but and "so" not in said[max(start - 2, 0) : start]
+
+
 def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
     """ "No olives, ever" is for good, and "I like olives now" ends that."""
+    is_asked = "when" in said[:1]
     for statement in statements:
         ending = said[max(statement.end - 2, 0) : statement.end + 2]
         if statement.role in ("no", "without") and not _FOR_GOOD.isdisjoint(ending):
@@ -185,7 +220,7 @@ def _settle_tastes(statements: list[Statement], said: list[str]) -> None:
             statement.role = "gone"
         if statement.cue_text == "leave" and ending[1:2] in (["out"], ["off"]):
             statement.role = "without"
-        if statement.cue_text == "take" and ending[1:2] in (["out"], ["off"]):
+        if statement.cue_text == "take" and ending[1:2] in (["out"], ["off"]) and not is_asked:
             statement.role = "remove"
         is_welcome = statement.cue_text.endswith(("like", "love", "enjoy", "can eat", "can have"))
         if statement.role == "neutral" and is_welcome and ending[1:2] in (["now"], ["again"]):

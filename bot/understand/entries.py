@@ -8,14 +8,14 @@ from bot.understand import phrasebook as words
 from bot.understand.pieces import Piece
 from search.foods import vocabulary
 from search.foods.lexicon import Food
-from search.foods.spelling import is_everyday
+from search.foods.spelling import is_english, is_everyday
 from search.foods.text import singular
 from search.foods.units import UNIT_BY_NAME, Amount
 
 _LONGEST_UNKNOWN = 4
 _ARTICLES = frozenset({"a", "an"})
 _RELATIVES = frozenset({"that", "which", "i", "we"})
-_DETERMINERS = _ARTICLES | {"the", "my", "our", "some"}
+_DETERMINERS = _ARTICLES | {"the", "my", "our", "some", "that"}
 _OF_THE_FOOD = vocabulary.FORMS | vocabulary.PARTS | set(UNIT_BY_NAME)
 _NO_CONTENT = words.CHATTER | words.DESCRIPTIONS | words.PRONOUNS | words.MORE | {*words.STORAGE}
 _NO_FOODS = words.THINGS | words.HOUSEHOLD | words.OTHERS | words.REQUESTS
@@ -53,7 +53,9 @@ class Entry:
     def is_rare(self) -> bool:
         """Whether it is at least no everyday English."""
         said, test = self.name.text.split(), self.foreign_test
-        return bool(test and (any(map(test, said)) or not is_everyday(singular(said[-1]))))
+        if not test:
+            return False
+        return not (all(map(is_english, said)) and is_everyday(singular(said[-1])))
 
     @property
     def food(self) -> Food | None:
@@ -77,6 +79,12 @@ class Entry:
         return not _ARTICLES.isdisjoint(self.lead)
 
     @property
+    def follows_a_verb(self) -> bool:
+        """ "Opened a jar of pesto", but not "chopped tomatoes"."""
+        verb, following, *_ = *self.lead, "", ""
+        return verb.endswith("ed") and following in _DETERMINERS | {"fresh", "more"}
+
+    @property
     def has_determiner(self) -> bool:
         return not _DETERMINERS.isdisjoint(self.lead)
 
@@ -88,6 +96,8 @@ class Run:
     strays: int = 0
     # It has a subject or verb of its own, so it is no item of a list.
     is_clause: bool = False
+    # Its clause only describes the food that it begins with: "peas we grew".
+    is_relative: bool = False
     # "It", "them", "a full bag": it stands for foods named earlier.
     refers_back: bool = False
     spare_amount: Amount | None = None
@@ -110,11 +120,14 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
         word = piece.text
         if piece.kind != "word" or not word.isalpha():
             continue
+        if word == "that" and at == 0 and len(pieces) > 1 and pieces[1].food:
+            continue
         if word in words.GRAMMAR and not (word == "with" and run.entries):
             is_first = not in_remark and word not in words.PREPOSITIONS
             if not run.entries and not in_remark:
                 _add_unknown(run, lead[:-1], is_foreign)
             run.is_clause |= is_first
+            run.is_relative |= is_first and word in words.PEOPLE and _ends_in_food(run, lead)
             # "Chips on the beach was great", but not "rice that was cooked".
             run.is_clause |= word in ("was", "were") and _RELATIVES.isdisjoint(
                 p.text for p in lead[-3:]
@@ -137,6 +150,11 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
     return run
 
 
+def _ends_in_food(run: Run, lead: list[Piece]) -> bool:
+    is_close = len(lead) == 1 or (len(lead) == 2 and lead[0].text == "with")
+    return is_close and bool(run.entries and run.entries[-1].food)
+
+
 def _is_stray(word: str) -> bool:
     usual = (_NO_CONTENT, vocabulary.PLAIN_WORDS, _OF_THE_FOOD, _BRAND_WORDS)
     return not any(word in listed for listed in usual)
@@ -152,7 +170,7 @@ def _add_name(run: Run, pieces: list[Piece], at: int, lead: list[Piece], in_rema
     entry.storage = next(filter(None, stored), None)
     entry.is_modifier = entry.has_determiner and _describes(name, pieces[at + 1 : at + 4])
     following = pieces[at + 1].text if at + 1 < len(pieces) else ""
-    if _is_a_thing(following):
+    if _is_a_thing(following) or _is_a_shade(pieces[at + 1 : at + 3]):
         entry.is_aside = entry.is_thing = True
         run.strays += 1
     run.entries.append(entry)
@@ -163,6 +181,8 @@ def _describes(name: Piece, following: list[Piece]) -> bool:
         return False
     for piece in following:
         word = piece.text
+        if word in words.COLOURS:
+            continue
         if piece.kind != "word" or word in words.GRAMMAR or word.endswith(("ing", "ed", "ly")):
             break
         if word in words.THINGS and word not in _NO_CONTENT:
@@ -197,12 +217,21 @@ def _is_a_thing(following: str) -> bool:
     return singular(following) in words.THINGS or following in vocabulary.EQUIPMENT
 
 
+def _is_a_shade(following: list[Piece]) -> bool:
+    """ "Salmon pink curtains", but not "salmon green beans"."""
+    if len(following) < 2 or following[0].text not in words.COLOURS or following[1].kind != "word":
+        return False
+    noun = following[1].text
+    return _is_a_thing(noun) or (_is_stray(noun) and is_everyday(singular(noun)))
+
+
 def _add_unknown(run: Run, pieces: list[Piece], is_foreign: Callable[[str], bool]) -> None:
     content = [
         piece
         for piece in pieces
         if piece.kind == "word"
         and piece.text.isalpha()
+        and len(piece.text) > 1
         and piece.text not in _NO_CONTENT
         and piece.text not in UNIT_BY_NAME
         and piece.text not in words.GRAMMAR

@@ -8,11 +8,12 @@ from bot.understand.entries import Run, read_run
 from bot.understand.phrasebook import Cue
 from bot.understand.pieces import Piece
 from bot.understand.statements import BARE, LOSING, OWNING, RESTRICTING, TALK, VERBATIM, Statement
+from bot.understand.subjects import is_its_subject, is_unreal
 from bot.understand.trailing import DATED, after_cue, is_asked, is_denied, reach
 
-_ORDERS = frozenset({"add", "remove"})
 _LINKS = frozenset({"is", "are", "was", "were", "that", "which"})
-_ASKING_NICELY = frozenset({"can", "could", "would", "will", "you", "to", "forgot", "go", "ahead"})
+_TAKE_RELATIVES = OWNING | {"ideas", "must_use"}
+_STORAGE = {"in_freezer": "frozen", "thawed": "thawed"}
 _CONTINUING = frozenset({"also", "too", "well", "same", "ditto"})
 
 
@@ -31,7 +32,6 @@ class Grouper:
         # The words since the last joint or cue, and whether they named anything.
         self._words: list[str] = []
         self._has_subject = False
-        self._cue_words: list[str] = []
 
     def read(self, pieces: list[Piece]) -> list[Statement]:
         parts = [
@@ -119,7 +119,8 @@ class Grouper:
         if last.role not in OWNING | LOSING | {BARE} or self._joint == "and":
             return None
         is_a_question = after and after.text == "question" and self._joint == "comma"
-        is_wanted = after and after.cue and after.cue.after == "ideas" and self._joint
+        cue = after and after.cue
+        is_wanted = cue and (cue.after == "ideas" or cue.before == "without") and self._joint
         is_a_dish = run.entries[-1].name.category
         if is_a_dish and (
             is_a_question or is_wanted or self._words[0] == "any" or "maybe" in self._words
@@ -128,11 +129,15 @@ class Grouper:
         return None
 
     def _continues(self, current: Statement, run: Run) -> bool:
+        if run.is_relative and current.cue and current.role in _TAKE_RELATIVES and current.entries:
+            return True
         if run.is_clause or not run.entries or run.entries[0].is_aside:
             if current.role == BARE and self._joint == "and" and run.is_clause and run.entries:
                 # "Apples and oranges are different."
                 current.role = TALK if not run.entries[0].is_aside else BARE
                 return current.role == TALK
+            return False
+        if current.role in LOSING and current.end and run.entries[0].follows_a_verb:
             return False
         if current.role == TALK or not current.end:
             return self._joint == "and" or any(entry.is_known for entry in current.entries)
@@ -163,11 +168,12 @@ class Grouper:
             and _is_filler(current, cue, piece.text)
         ):
             return
-        is_a_verb = piece.text.startswith(("have", "is ", "are ", "had")) and not cue.after
-        if is_a_verb and not leads and current and current.role == BARE and self._has_subject:
-            # "Grapes have a lot going for them" is no list.
+        is_listing = current and current.role == BARE and self._has_subject
+        if current and is_listing and is_its_subject(current, piece, leads):
             current.role = BARE if cue.before in ("ideas", "want") else TALK
-        if cue.after == "until" and not piece.dates:
+        if cue.other == "likewise":
+            self._begin(self._named.role if self._named else TALK, piece)
+        elif cue.after == "until" and not piece.dates:
             self._begin(TALK)
         elif cue.after == "ideas":
             if current and self._has_subject and current.role in (BARE, "want", "list"):
@@ -177,6 +183,8 @@ class Grouper:
             self._lead(piece, "ideas", following)
         elif cue.after and self._looks_back(cue, leads):
             self._close(piece, cue.after)
+        elif cue.before == "allergy" and not leads and self._names_the_allergy(piece):
+            self._close(piece, "allergy")
         elif cue.before:
             self._lead(piece, cue.before, following)
         elif cue.diet and leads and self._open and self._open.role in OWNING | LOSING:
@@ -199,6 +207,12 @@ class Grouper:
         # "A quorn allergy", but not "my son is allergic".
         return current.entries[-1].foreign_test is not None and self._words[-1] not in words.VERBS
 
+    def _names_the_allergy(self, cue: Piece) -> bool:
+        """ "An egg allergy for our youngest"."""
+        last = self._open.entries[-1] if self._open and self._has_subject else None
+        is_a_noun = cue.text.startswith(("allerg", "intoleran", "sensitivit"))
+        return bool(is_a_noun and last and last.is_known and last.name.end == cue.start)
+
     def _describes_a_product(self, following: Run) -> bool:
         """Drops "gluten free" from "got gluten free bagels"."""
         current, product = self._open, following.entries[0]
@@ -212,49 +226,13 @@ class Grouper:
             self._named = None
         return True
 
-    def _is_unreal(self, role: str) -> bool:
-        """Whether the words before a cue take its force: "if I had", "did you buy"."""
-        said = self._words
-        if role in _ORDERS:
-            return not self._has_subject and any(
-                word not in words.CHATTER and word not in _ASKING_NICELY for word in said
-            )
-        if self._is_someone_else(role):
-            return True
-        return bool(said) and (
-            said[0] in words.QUESTION_OPENERS
-            or not words.UNREAL.isdisjoint(said[-4:])
-            or not words.NEGATIONS.isdisjoint(said[-2:])
-        )
-
-    def _is_someone_else(self, role: str) -> bool:
-        """ "They were out of eggs", "my friend bought prawns". Anyone may eat ours, or give."""
-        subject = [word for word in self._words[-4:] if word not in words.ADVERBS]
-        if not subject or role not in ("have", "only", "bought", "gone"):
-            return False
-        if not {"i", "we"}.isdisjoint(subject[-2:]):
-            return False
-        cue = self._cue_words
-        if cue[-1] in (":", "-", "haul", "done", "came", "arrived", "delivered"):
-            return False
-        if role == "gone" and not {"of", "no", "not"}.intersection(cue):
-            return False
-        if role == "bought" and ({"me", "us", "dropped", "over", "home"}.intersection(cue)):
-            return False
-        if subject[-1] in ("was", "were", "has", "had") and role != "bought":
-            return subject[-1] != "were" or len(subject) > 1
-        return not words.OTHERS.isdisjoint(subject)
-
     def _lead(self, piece: Piece, role: str, following: Run) -> None:
         current = self._open
-        self._cue_words = piece.text.split()
         is_negated = words.NEGATIONS.intersection(self._words[-1:])
         is_governed = current and current.role == "neutral" and current.is_waiting
+        is_untrue = is_unreal(role, self._words, piece.text.split(), self._has_subject)
         if (
-            (
-                role in OWNING | LOSING
-                and (self._is_unreal(role) or (is_governed and not self._joint))
-            )
+            (role in OWNING | LOSING and (is_untrue or (is_governed and not self._joint)))
             or (role == "list" and is_negated)
             or (role == "allergy" and not words.PETS.isdisjoint(self._words[-2:]))
         ):
@@ -266,16 +244,32 @@ class Grouper:
             role = "ask" if role in (BARE, "remark") else role
             piece = current.cue if current and current.cue else piece
         named = self._named
+        # "Karela nobody likes."
+        is_after_foods = self._has_subject and current and current.role == BARE
         statement = self._begin(role, piece)
-        refers_back = following.refers_back or (
-            piece.text.endswith(("list", " it", " them", " them all", " it all"))
-            and not following.entries
+        is_fronted = role == "dislike" and is_after_foods and following.is_empty
+        if role in RESTRICTING and self._words[:1] == ["which"] and following.is_empty and named:
+            # "Got mushrooms, which my wife hates, and steak."
+            statement.entries, self._open = named.entries[-1:], named
+            return
+        refers_back = (
+            is_fronted
+            or following.refers_back
+            or (
+                piece.text.endswith(("list", " it", " them", " them all", " it all"))
+                and not following.entries
+            )
         )
         if refers_back and named and role in OWNING | LOSING | RESTRICTING | VERBATIM:
             self._refer_back(named, statement, following)
 
     def _refer_back(self, named: Statement, statement: Statement, following: Run) -> None:
         if named.role in RESTRICTING and statement.role not in RESTRICTING:
+            return
+        if statement.role == "without" and named.role in LOSING:
+            return
+        if statement.role in OWNING and named.role == TALK and self._has_subject:
+            # "The rabbit got them."
             return
         if named.role == "allergy" or self._sentence - named.sentence > 1:
             return
@@ -308,22 +302,22 @@ class Grouper:
         if role in DATED:
             for entry in source.entries[reach(source, piece, "dated") :]:
                 entry.dates = piece.dates
-        if role == "in_freezer":
+        if role in _STORAGE:
             for entry in source.entries[reach(source, piece, role) :]:
-                entry.storage = "frozen"
+                entry.storage = _STORAGE[role]
         if new_role == source.role:
             self._open = source
             return
         cut = reach(source, piece, role) if self._has_subject else 0
         statement = self._begin(new_role, piece)
-        statement.entries = source.entries[cut:]
+        statement.entries = [e for e in source.entries[cut:] if self._has_subject or e.is_known]
         statement.start, statement.end = source.start, source.end
         statement.ends_in_cue, statement.was_owned = True, source.role == "have" and not cut
         is_a_new_fact = not self._has_subject and source.role in OWNING | LOSING
         if not is_a_new_fact or new_role in OWNING | LOSING:
             del source.entries[cut:]
             source.role = source.role if cut else "remark"
-        if new_role not in OWNING or role in DATED:
+        if statement.entries and (new_role not in OWNING or role in DATED):
             statement.entries[-1].is_aside = False
         self._named, self._open = statement, None
 
@@ -352,6 +346,9 @@ def _is_a_heading(run: Run, after: list[list[Piece]], later: list[Run | None]) -
 
 def _is_filler(waiting: Statement, cue: Cue, text: str) -> bool:
     """ "Allergic to anything with soy" is about soy, and asks for nothing."""
+    if cue.after == "left" and waiting.role in LOSING | {"must_use"}:
+        # "Used the remaining paneer."
+        return text == "remaining"
     if waiting.role == "bought":
         # "Picked the last of the beans."
         return cue.before == "gone" and "last" in text

@@ -9,6 +9,7 @@ from bot.understand.entries import Entry
 from bot.understand.meaning import Ambiguity, Assume, Item, Meaning, Storage
 from bot.understand.pieces import Piece
 from bot.understand.restrictions import Restrictions, find_allergens
+from bot.understand.senses import read_senses, speaks_of_allergy
 from bot.understand.statements import LOSING, OWNING, VERBATIM, Statement
 from bot.understand.tokens import Tokens
 from bot.understand.wishes import add_wish, read_wishes
@@ -38,6 +39,8 @@ class Interpreter:
 
     def read(self, statements: list[Statement], pieces: list[Piece]) -> None:
         meaning = self._meaning
+        if not self._is_argument:
+            read_senses(statements, pieces, self._tokens.words)
         find_allergens(statements)
         if not self._is_argument:
             settle(statements, self._tokens.words)
@@ -56,6 +59,8 @@ class Interpreter:
         read_wishes(meaning, statements, pieces, self._restrictions.wished_diets)
         if meaning.have or meaning.bought:
             meaning.unknown += [str(piece.value) for piece in pieces if piece.cue and piece.value]
+        if not (meaning.allergies or meaning.lifted or meaning.command or self._is_argument):
+            meaning.has_unclear_allergy = speaks_of_allergy(self._tokens.words)
         is_vague = (meaning.command, meaning.argument) in _VAGUE_COMMANDS
         if is_vague and (meaning.wants_ideas or meaning.have or meaning.bought):
             meaning.command, meaning.argument, meaning.wants_ideas = None, "", True
@@ -171,9 +176,14 @@ class Interpreter:
         entries = statement.entries
         is_about_food = any((e.is_known or e.is_foreign) and not e.is_aside for e in entries)
         cue = statement.cue_text
+        is_ours = not {"i", "we"}.isdisjoint(cue.split()) or "left" in self._tokens.words
         is_explicit = "list" in cue or "recipe" in cue or "staple" in cue
         is_explicit |= role == "find" and any(e.foreign_test for e in entries) and "how" in cue
         if role == "list" and "list" not in cue and any(_is_a_meal(e) for e in entries):
+            return
+        if role == "query" and any(entry.is_dish for entry in entries) and not is_ours:
+            # "Is there a salad I could make?"
+            self._ask(statement)
             return
         if role == "query" and cue.startswith("how") and not _is_about_us(self._tokens.words):
             return
@@ -236,7 +246,7 @@ def _is_only_a_wish(statement: Statement) -> bool:
     cue, entries = statement.cue_text, statement.entries
     if "recipes" in cue or not entries:
         return True
-    if len(entries) != 1 or statement.strays or "how" in cue:
+    if len(entries) != 1 or statement.strays or "how" in cue or "the recipe" in cue:
         return False
     name, food = entries[0].name, entries[0].food
     if name.category or not food:

@@ -89,6 +89,8 @@ class Meaning:
 
     # Kept for good.
     allergies: list[Avoided] = field(default_factory=list)
+    # It speaks of an allergy or intolerance without saying plainly to what, so none was stored.
+    has_unclear_allergy: bool = False
     dislikes: list[Avoided] = field(default_factory=list)
     diets: list[str] = field(default_factory=list)
     # "I'm not allergic to eggs any more", "I like olives now", "I'm no longer vegan".

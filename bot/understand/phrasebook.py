@@ -13,6 +13,7 @@ from search.foods import vocabulary
 
 _DATA = Path(__file__).with_name("data")
 _GAP = "_"
+_SHARED = re.compile(r"\{([a-z]+)\}")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
@@ -62,6 +63,12 @@ NOT_REQUESTS = _listed("not_requests")
 TWO_FOODS = frozenset(pair.strip() for pair in _WORDS["two_foods"].split(","))
 LISTED_SLIPS = _listed("listed_slips")
 OFTEN_MISSPELT = _listed("often_misspelt")
+OFTEN_MISSPELT_PAIRS = [pair.split() for pair in _WORDS["often_misspelt_pairs"].split(",")]
+FIRST_NAMES = _listed("first_names")
+COLOURS = _listed("colours")
+AFTER_IS = _listed("after_is")
+AFTER_HAS = _listed("after_has")
+CARRIERS = _listed("carriers")
 AMBIGUOUS: dict[str, list[str]] = vocabulary.AMBIGUOUS | _WORDS["ambiguous"]
 SHORTHAND: dict[str, str] = _WORDS["shorthand"]
 STORAGE: dict[str, str] = _WORDS["storage"]
@@ -69,8 +76,18 @@ ALLERGEN_NAMES: dict[str, str] = _WORDS["allergen_names"]
 GRAMMAR = PREPOSITIONS | VERBS | PEOPLE | (UNREAL - CHATTER) | QUESTION_OPENERS | NEGATIONS
 
 
-def command_words() -> list[str]:
-    return re.findall("[a-z]{4,}", " ".join(load("commands")["commands"].values()))
+def pattern_words() -> list[str]:
+    tables = (*load("commands").values(), *load("senses").values())
+    return re.findall("[a-z]{4,}", " ".join(lines for table in tables for lines in table.values()))
+
+
+def any_line(lines: str, shared: dict[str, str]) -> str:
+    """One regular expression for whole words that match any line; only "<<...>>" captures."""
+    either = "|".join(lines.strip().splitlines())
+    while _SHARED.search(either):
+        either = _SHARED.sub(lambda match: shared[match[1]], either)
+    either = re.sub(r"\((?!\?)", "(?:", either).replace("<<", "(").replace(">>", ")")
+    return rf"(?<![^ ])(?:{either})(?![^ ])"
 
 
 @dataclass(slots=True)

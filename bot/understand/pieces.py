@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -13,11 +12,9 @@ from bot.understand import phrasebook
 from bot.understand.dates import read_dates
 from bot.understand.phrasebook import Cue, cues
 from bot.understand.tokens import Tokens
-from search.foods import vocabulary
 from search.foods.lexicon import Food
 from search.foods.matcher import Matcher, Mention
 from search.foods.quantities import NUMBER, lost_fraction, read_quantity
-from search.foods.spelling import Speller, is_english
 from search.foods.units import UNIT_BY_NAME, Amount
 from search.labels.categories import category_named
 from search.labels.diets import GROUPS
@@ -36,8 +33,6 @@ _LIMIT = re.compile(
     r"|(?:(?:things?|items?|ingredients?) )?(?P<most_missing>missing|to buy|extra ingredients?))\b"
 )
 _LONGEST_AMOUNT = 60
-# "Wife's" is no slip for "wines".
-_PERSONS = phrasebook.HOUSEHOLD | phrasebook.OTHERS
 _DATED = Cue(after="dated")
 
 
@@ -63,70 +58,6 @@ class Piece:
 class Labeller:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
-
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        """Words that need no correcting."""
-        return frozenset().union(
-            self._matcher.words, cues().words, vocabulary.PLAIN_WORDS, UNIT_BY_NAME,
-            phrasebook.CHATTER, phrasebook.GRAMMAR, phrasebook.DESCRIPTIONS, phrasebook.THINGS,
-            phrasebook.OTHER_ALLERGENS, phrasebook.ALLERGEN_NAMES, GROUPS, phrasebook.OTHERS,
-            phrasebook.HOUSEHOLD, phrasebook.MEALS, phrasebook.REQUESTS, phrasebook.PRONOUNS,
-            phrasebook.command_words(),
-        )  # fmt: skip
-
-    @cached_property
-    def _speller(self) -> Speller:
-        groups = (word for name in GROUPS for word in name.split())
-        return Speller({*self._matcher.words, *groups, *phrasebook.OFTEN_MISSPELT})
-
-    def is_foreign(self, word: str) -> bool:
-        """Whether it is a word neither of English nor of the kitchen."""
-        return word.isalpha() and word not in self._known and not is_english(word)
-
-    def correct(self, tokens: Tokens) -> set[int]:
-        """Mends misspelt words in place, and says which."""
-        words, mended = tokens.words, set()
-        for at, word in enumerate(words):
-            if word in phrasebook.LISTED_SLIPS:
-                mended.add(at)
-            elif word.endswith("os") and f"{word[:-1]}es" in self._matcher.words:
-                # "Potatos" is a name, and "sweet potatos" is not.
-                words[at] = f"{word[:-1]}es"
-            elif (
-                word in self._known
-                or not word.isalpha()
-                or category_named(word)
-                or word[:-1] in _PERSONS
-            ):
-                continue
-            elif "'" in tokens.folded[slice(*tokens.spans[at])]:
-                # A person or a brand: "Rao's".
-                continue
-            elif guess := self._guess(words, at):
-                words[at] = guess
-                mended.add(at)
-        return mended
-
-    def _guess(self, words: list[str], at: int) -> str | None:
-        word, names = words[at], self._matcher.lexicon.names
-        for cut in range(3, min(len(word) - 2, 12)):
-            if (word[:cut], word[cut:]) in names and self.is_foreign(word):
-                return f"{word[:cut]} {word[cut:]}"
-        guesses = self._speller.guesses(word)
-        if not guesses:
-            return None
-        before, after = words[max(at - 2, 0) : at], words[at + 1 : at + 3]
-        for guess in guesses:
-            for start, end, _ in self._matcher.find([*before, guess, *after]):
-                if start <= len(before) < end and end - start > 1:
-                    return guess
-        for guess in guesses:
-            if (guess,) in names or guess in GROUPS or guess in phrasebook.OFTEN_MISSPELT:
-                return guess
-        # The next word may be misspelt too: "balsamik vinager".
-        next_guesses = self._speller.guesses(after[0]) if after else ()
-        return next((g for g in guesses for other in next_guesses if (g, other) in names), None)
 
     def label(
         self, tokens: Tokens, mended: set[int], today: date, day_first: bool | None
@@ -186,7 +117,7 @@ class Labeller:
                 yield Mention(start, end, food)
 
     def _name(self, words: list[str], at: int, mention: Mention | None) -> Piece | None:
-        if words[at] in JOINTS:
+        if words[at] in JOINTS or (words[at] in phrasebook.PREPOSITIONS and not mention):
             return None
         shortest = mention.end if mention else at + 1
         for end in range(max(min(at + 2, len(words)), shortest), shortest - 1, -1):

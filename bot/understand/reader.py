@@ -9,7 +9,9 @@ from bot.understand.interpreter import Interpreter
 from bot.understand.meaning import Assume, Meaning
 from bot.understand.phrasebook import Cue
 from bot.understand.pieces import Labeller, Piece
-from bot.understand.tokens import tokenize
+from bot.understand.punctuation import punctuate
+from bot.understand.slips import Mender
+from bot.understand.tokens import Tokens, tokenize
 from search.labels.profile import Analyst
 
 _COMMAND = Cue(other="command")
@@ -18,28 +20,45 @@ _COMMAND = Cue(other="command")
 class Reader:
     def __init__(self, analyst: Analyst) -> None:
         self._lexicon = analyst.lexicon
+        self._mender = Mender(analyst.matcher)
         self._labeller = Labeller(analyst.matcher)
 
     def warm_up(self) -> None:
         """Loads all that is otherwise loaded on first use."""
         self.read("2 x 400 g chickken expires 3 March", date(2000, 1, 1))
+        self.read("rice is a grass", date(2000, 1, 1))
 
     def read(
         self, text: str, today: date, *, assume: Assume | None = None, day_first: bool | None = None
     ) -> Meaning:
         """With `assume` the text is a command's argument, and foods with no cue take that role."""
         tokens = tokenize(text)
-        mended = self._labeller.correct(tokens)
+        mended = self._mender.correct(tokens)
         pieces = self._labeller.label(tokens, mended, today, day_first)
+        pieces = punctuate(pieces, tokens, self._lexicon)
         commands = [] if assume else find_commands(tokens)
         commands = [command for command in commands if not _heads_a_list(command, pieces)]
         pieces = _without_commands(pieces, commands)
-        statements = Grouper(self._labeller.is_foreign, assume).read(pieces)
+        statements = Grouper(self._mender.is_foreign, assume).read(pieces)
         meaning = Meaning()
         if commands:
             meaning.command, meaning.argument = commands[-1].name, commands[-1].argument
         Interpreter(self._lexicon, tokens, meaning, assume).read(statements, pieces)
+        if not (assume or any(piece.cue and piece.cue.other == "enquiry" for piece in pieces)):
+            _take_hint(meaning, tokens)
         return meaning
+
+
+def _take_hint(meaning: Meaning, tokens: Tokens) -> None:
+    """Loose wordings count only where nothing else was understood, and only show things."""
+    if meaning != Meaning(pleasantry=meaning.pleasantry):
+        return
+    for hint in find_commands(tokens, "hints")[:1]:
+        meaning.pleasantry = None
+        if hint.name == "cook":
+            meaning.wants_ideas = True
+        else:
+            meaning.command, meaning.argument = hint.name, hint.argument
 
 
 def _heads_a_list(command: Command, pieces: list[Piece]) -> bool:

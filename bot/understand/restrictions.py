@@ -48,7 +48,9 @@ class Restrictions:
 
     def _avoided(self, statement: Statement) -> list[Avoided]:
         is_allergy = statement.role == "allergy"
-        entries = [e for e in statement.entries if is_allergy or not e.is_aside]
+        entries = [e for e in statement.entries if is_allergy or not _is_aside(e)]
+        # "Crab gives me a swollen tongue."
+        entries = [e for e in entries if not (is_allergy and e.name.text == "tongue" and e.lead)]
         has_food = any(entry.is_known for entry in entries)
         found = []
         for entry in entries:
@@ -74,11 +76,12 @@ class Restrictions:
                 break
             before.append(word)
         is_for_good = "from now on" in " ".join(said[at : at + 8])
+        is_for_good |= "be" in before[:2] and before[-1] in ("i", "we")
         if not words.DIET_WISHES.isdisjoint(before) and not is_for_good:
             return "wished"
         if not words.DIET_ENDINGS.isdisjoint(before[:4]):
             return "lifted"
-        is_a_guest = not words.GUESTS.isdisjoint(before)
+        is_a_guest = not (words.GUESTS | words.FIRST_NAMES).isdisjoint(before)
         is_said = (
             is_stated
             or is_for_good
@@ -113,13 +116,22 @@ class Restrictions:
                 kept.append(avoided)
 
 
+def _is_aside(entry: Entry) -> bool:
+    """ "Things with coconut" and "coconut" are the same refusal."""
+    is_carried = not words.CARRIERS.isdisjoint(entry.lead[:3]) and "with" in entry.lead[-2:]
+    # "The only thing I don't like is okra."
+    is_named = entry.lead in (("is",), ("are",))
+    return entry.is_aside and (entry.is_thing or not (is_carried or is_named))
+
+
 def _could_be_avoided(entry: Entry, statement: Statement, is_among_foods: bool) -> bool:
     said = entry.name.text.split()
     if any(singular(word) in words.OTHER_ALLERGENS for word in said):
         return False
     if statement.role == "allergy":
         is_first = entry is statement.entries[0] or entry.joint == "and"
-        if "allerg" in statement.cue_text and is_first and entry.foreign_test:
+        is_vague = not {"those", "these", "some"}.isdisjoint(entry.lead)
+        if "allerg" in statement.cue_text and is_first and entry.foreign_test and not is_vague:
             return True
         return entry.is_rare
     return entry.is_foreign or (entry.is_rare and is_among_foods)
@@ -155,7 +167,9 @@ def find_allergens(statements: list[Statement]) -> None:
             statement.role = "allergy"
         if candidates:
             return
-    # "We have peanuts but my son is allergic."
+    if all(s.cue_text.endswith("ies") for s in statements if s.role in ("allergy", "alarm")):
+        return
+    # "We have peanuts but my son is allergic", though not "... has allergies".
     for statement in [s for s in near if s.role in OWNING][-1:]:
         groups = [entry for entry in statement.entries if entry.name.tags]
         entries = groups or statement.entries[-1:]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.understand.phrasebook import SHORTHAND
+from bot.understand.phrasebook import AFTER_HAS, AFTER_IS, SHORTHAND
 from search.foods.text import WORD, fold
 
 _TOKEN = re.compile(
@@ -42,12 +42,25 @@ def tokenize(text: str) -> Tokens:
         letters = [_fold_letter(letter) for letter in text]
         origins = [at for at, folded in enumerate(letters) for _ in folded]
         tokens = Tokens(text, "".join(letters), [*origins, len(text)], [], [])
-    for match in _TOKEN.finditer(tokens.folded.replace("`", "'")):
-        if not match.lastgroup:
-            for word in _plain(match[0]):
-                tokens.words.append(word)
-                tokens.spans.append(match.span())
+    matches = [m for m in _TOKEN.finditer(tokens.folded.replace("`", "'")) if not m.lastgroup]
+    for at, match in enumerate(matches):
+        following = matches[at + 1][0] if at + 1 < len(matches) else ""
+        start, end = match.span()
+        if verb := _contracted_verb(match[0], following):
+            tokens.words += [match[0][:-2].replace("'", ""), verb]
+            tokens.spans += [(start, end - 2), (end - 2, end)]
+            continue
+        for word in _plain(match[0]):
+            tokens.words.append(word)
+            tokens.spans.append((start, end))
     return tokens
+
+
+def _contracted_verb(token: str, following: str) -> str | None:
+    """The verb in "milk's off" and "the milk's gone"; there is none in "goat's milk"."""
+    if not token.endswith("'s") or token.replace("'", "") in SHORTHAND:
+        return None
+    return "has" if following in AFTER_HAS else "is" if following in AFTER_IS else None
 
 
 def _plain(token: str) -> list[str]:

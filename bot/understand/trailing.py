@@ -24,7 +24,7 @@ def is_asked(source: Statement, role: str) -> bool:
     return source.role in ("neutral", "query") or (
         source.role == TALK
         and bool(lead)
-        and (lead[0] in words.QUESTION_OPENERS or not words.UNREAL.isdisjoint(lead))
+        and (lead[0] in words.QUESTION_OPENERS | {"has"} or not words.UNREAL.isdisjoint(lead))
     )
 
 
@@ -43,6 +43,9 @@ def after_cue(role: str, source: Statement, piece: Piece) -> str:
         if source.role == TALK and not piece.dates:
             return TALK
         return source.role if source.role in OWNING else "have"
+    if role == "thawed" and not {"some", "a"}.isdisjoint(source.entries[0].lead):
+        # "Dug some chops out of the freezer" is news of them; "the chops" are known.
+        return "have"
     if role == "low":
         return "list"
     if role == "away":
@@ -50,6 +53,7 @@ def after_cue(role: str, source: Statement, piece: Piece) -> str:
     if role in ("find", "swap"):
         is_open = source.role in (BARE, TALK, "find", "ask", "want", "list", "query", "ideas")
         is_open |= role == "swap" and source.role in ("gone", "no")
+        is_open |= role == "find" and source.role == "have" and not source.entries[-1].joint
         return role if is_open else source.role
     return role
 

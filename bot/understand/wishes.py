@@ -7,6 +7,7 @@ from bot.understand.meaning import Meaning
 from bot.understand.pieces import Piece
 from bot.understand.statements import BARE, LOSING, OWNING, RESTRICTING, TALK, VERBATIM, Statement
 from search.foods.text import singular
+from search.labels.diets import DIETS
 
 _USUAL = (
     words.CHATTER | words.DESCRIPTIONS | words.PREPOSITIONS | words.MEALS | words.REQUESTS
@@ -67,9 +68,16 @@ def _refuses(piece: Piece) -> bool:
     return piece.text in ("not", "nothing") or bool(piece.cue and piece.cue.before in RESTRICTING)
 
 
+def _is_beside_the_point(statement: Statement) -> bool:
+    """ "I've got a cold and want comfort food"."""
+    return statement.role in ("no", "have", "only", "find") and not any(
+        entry.is_known for entry in statement.entries
+    )
+
+
 def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: bool) -> bool:
     """Whether a message that says nothing else asks for dishes: "options for dinner?"."""
-    is_open = all(s.role in _UNDECIDED or (s.role == "no" and not s.entries) for s in statements)
+    is_open = all(s.role in _UNDECIDED or _is_beside_the_point(s) for s in statements)
     if not (pieces and is_open):
         return False
     if any(piece.cue and piece.cue.other in ("enquiry", "idiom") for piece in pieces):
@@ -84,6 +92,8 @@ def _is_a_request(statements: list[Statement], pieces: list[Piece], has_wishes: 
             return True
     if not said.isdisjoint(words.NOT_REQUESTS):
         return False
+    if wanting and has_wishes and (pieces[-1].kind == "wish" or pieces[-1].text in DIETS):
+        return True
     if wanting & {"something", "fancy", "craving"} and said.isdisjoint(words.VERBS - {"am"}):
         return True
     # "Late night snack."

@@ -180,6 +180,43 @@ def test_a_guess_is_shown_and_a_real_word_is_never_corrected(read):
     assert not read("I have a beacon and a button").have
 
 
+@pytest.mark.parametrize(
+    ("typed", "food"),
+    [
+        ("chickn", "chicken"),
+        ("brocolli", "broccoli"),
+        ("banannas", "banana"),
+        ("marscapone", "mascarpone"),
+        ("chiken thighs", "chicken thigh"),
+    ],
+)
+def test_a_slip_that_the_lexicon_lists_is_still_shown_as_a_guess(read, lexicon, typed, food):
+    assert [(i.food, i.guessed_from) for i in read(typed).have] == [(lexicon[food], typed)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I have allergies",
+        "my son has a food intolerance",
+        "I'm allergic to those little green things",
+        "I have eggs but I have allergies",
+        "we keep an epipen in the house",
+    ],
+)
+def test_an_allergy_to_nothing_named_is_flagged_and_not_stored(read, text):
+    meaning = read(text)
+    assert meaning.has_unclear_allergy
+    assert not meaning.allergies
+
+
+@pytest.mark.parametrize(
+    "text", ["allergic to eggs", "no allergies here", "I'm allergic to cats", "show my allergies"]
+)
+def test_a_plain_or_denied_allergy_is_not_flagged(read, text):
+    assert not read(text).has_unclear_allergy
+
+
 def test_an_unknown_food_is_kept_as_typed_and_said_to_be_unknown(read):
     meaning = read("I have rice and Zorblax")
     assert (names(meaning.have), meaning.unknown) == (["rice", "zorblax"], ["zorblax"])

@@ -28,6 +28,9 @@ def test_messages_in_many_voices_are_understood_exactly(read, analyst, intent):
 
 PLAIN_WORDS = [
     ("show my pantry", "pantry", ""),
+    ("what do we have?", "pantry", ""),
+    ("what ingredients go in potato skins", "find", "potato skins"),
+    ("can I use yogurt for sour cream", "swap", "sour cream"),
     ("set category to soup", "category", "soup"),
     ("how do I make Banana Bread?", "find", "Banana Bread"),
     ("add 2 lemons and milk to the list", "list", "2 lemons, milk"),
