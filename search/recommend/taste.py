@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -89,7 +90,6 @@ class Taste:
         # Those that the content model learns from.
         self._judged, self._judged_traits = traits_of(index, ids[-_MOST_VERDICTS:])
         self._judgements = self._verdicts[self._ids.searchsorted(self._judged)]
-        self._palate = Palate(_background(index), self._judged_traits, self._judgements)
         self.has_likes = bool((self._verdicts > 0).any())
         # For each of the crowd's recipes. Someone who likes nothing yet gets the best liked.
         self._appeals: Weights = np.zeros(0, np.float32)
@@ -99,6 +99,10 @@ class Taste:
             self._appeals = crowd.likers / crowd.likers.max(initial=1)
         # However much the crowd has to say, the best scores stay below 1.
         self._scale = 1 / (1 + float(self._appeals.max(initial=0)))
+
+    @cached_property
+    def _palate(self) -> Palate:
+        return Palate(_background(self._index), self._judged_traits, self._judgements)
 
     def _crowd_scores(self, ids: Ids) -> Weights:
         scores = np.zeros(len(ids), np.float32)
