@@ -20,7 +20,7 @@ Records = NDArray[Any]
 # The first three blocks of columns each have one for every food.
 FAMILIES, MAINS, FOODS = range(3)
 _LABEL_BITS = np.arange(64, dtype=np.uint64)
-_TITLE_HASHES = 1 << 16
+_TITLE_HASHES, _CUISINE_NUMBERS = 1 << 16, 1 << 8
 # Fewer ingredients than the first two, or at least as many as the last two.
 _SIZES = np.array([5, 7, 9, 12])
 
@@ -92,6 +92,8 @@ def traits(lexicon: Lexicon, parts: Sequence[tuple[Segment, Records]]) -> Sparse
     titles = column("title")
     titled = np.nonzero(titles)
     labelled = np.nonzero(column("labels")[:, None] >> _LABEL_BITS & 1)
+    cuisines = column("cuisine")
+    placed = np.flatnonzero(cuisines)
     sized = np.nonzero((column("size")[:, None] >= _SIZES) ^ (_SIZES.mean() > _SIZES))
     blocks = [
         _Block(places, families[foods], food_count, 0.5),
@@ -100,6 +102,7 @@ def traits(lexicon: Lexicon, parts: Sequence[tuple[Segment, Records]]) -> Sparse
         _Block(places, topics[foods], topics.max() + 1, 1.3),
         # Categories, and what it contains: meat, milk, gluten.
         _Block(labelled[0], labelled[1], len(_LABEL_BITS), 2.0),
+        _Block(placed, cuisines[placed], _CUISINE_NUMBERS, 1.0),
         _Block(titled[0], titles[titled], _TITLE_HASHES, 1.4),
         _Block(sized[0], sized[1], len(_SIZES), 2.0),
     ]
