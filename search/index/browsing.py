@@ -24,8 +24,10 @@ def common_foods(
     for at in np.argsort(-counts, kind="stable").tolist():
         if len(common) >= count or not counts[at]:
             break
-        if not is_settled[families[at]]:
-            food = reach.lexicon.foods[families[at]]
+        food = reach.lexicon.foods[families[at]]
+        # After lime, a Key lime is nothing new.
+        kin = [food, *(parent for parent in food.ancestors if not parent.entry.broad)]
+        if not any(is_settled[each.number] for each in kin):
             common.append((food, int(counts[at])))
             covered, matches = reach.of(food)
             is_settled[covered[matches > Match.SWAP]] = True
@@ -36,4 +38,5 @@ def common_foods(
 def _families(lexicon: Lexicon) -> NDArray[np.intp]:
     """Chicken, but neither chicken thigh nor meat. Among equals, a lemon comes before its juice."""
     foods = [f for f in lexicon.foods if not (f.entry.broad or any(ordinary_ancestors(f)))]
-    return np.array([food.number for food in sorted(foods, key=lambda f: not f.entry.yields)])
+    foods.sort(key=lambda food: (not food.entry.yields, len(food.ancestors)))
+    return np.array([food.number for food in foods])

@@ -44,6 +44,7 @@ def test_a_common_food_s_count_is_what_is_left_once_it_is_chosen(index, ask):
         assert index.category_counts(narrowed)["soup"] == count
 
 
-def test_a_lemon_and_its_juice_are_one_common_food(index, ask):
-    names = {food.name for food, _ in index.common_foods(ask(""), 60)}
+def test_a_food_its_juice_and_its_kinds_are_one_common_food(index, ask):
+    names = {food.name for food, _ in index.common_foods(ask(""), 500)}
     assert names & {"lemon", "lemon juice", "lemon zest"} == {"lemon"}
+    assert names & {"lime", "Key lime", "parsley", "dried parsley"} == {"lime", "parsley"}
