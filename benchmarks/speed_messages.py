@@ -33,6 +33,9 @@ MESSAGES: dict[str, Callable[[list[Food]], str]] = {
     "I have …": lambda pantry: f"I have {', '.join(food.name for food in pantry[:3])}",
     "nothing to buy": lambda _pantry: "what can I cook with nothing to buy?",
     "/find": lambda pantry: f"/find {pantry[0].name}",
+    "/pair": lambda _pantry: "/pair",
+    "/pair two foods": lambda pantry: f"/pair {pantry[0].name}, {pantry[1].name}",
+    "/foryou": lambda _pantry: "/foryou",
 }
 USUAL_SIZE = 40
 BRIDGE_SIZES = (3, 12, USUAL_SIZE, 100, 300)

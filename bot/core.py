@@ -16,6 +16,7 @@ from bot.limits import Refusal
 from bot.messages import File, Group, Incoming, Left, Migrated, Pressed, Reply, Said, User
 from bot.ratelimit import RateLimit
 from bot.store import Store, StoreError
+from bot.taste import Tastes
 from bot.text import text
 from bot.turn import PRESS_HANDLERS, STALE, Fetch, Replayed, Replies, Turn
 from search.index.index import Index
@@ -47,6 +48,7 @@ class Bot:
     ) -> None:
         self.documents = Documents(store)
         self._cookbook, self._options, self._clock = cookbook, options, clock
+        self.taste = Tastes(self.documents, cookbook, clock)
         self._rate = RateLimit(options.messages_per_minute)
         self._warming: asyncio.Task[None] | None = None
 
@@ -61,6 +63,7 @@ class Bot:
         return cls(store, await asyncio.to_thread(Cookbook, library), options, clock)
 
     async def close(self) -> None:
+        await self.taste.refitter.close()
         if self._warming:
             await self._warming
 
@@ -96,6 +99,7 @@ class Bot:
     async def due(self, platform: str) -> Replies:
         now, store = self._clock(), self.documents.store
         until = now + _TIMER_LEASE_SECONDS
+        await self.taste.refitter.start_if_due()
         replies: Replies = []
         while names := await store.claim_timers(platform, now, until, _TIMERS_AT_ONCE):
             for name in names:
@@ -132,6 +136,7 @@ class Bot:
             self._cookbook,
             self.index,
             self._options.fetch,
+            self.taste,
             self._clock(),
             platform,
             sender,

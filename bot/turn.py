@@ -15,6 +15,7 @@ from bot.limits import Refusal
 from bot.messages import Attachment, Button, File, Group, Reply, User
 from bot.state import Change, Kitchen, Settings, kitchen_key
 from bot.stock import Stock
+from bot.taste import Tastes
 from bot.text import Part, keyboard, text
 from bot.understand.meaning import Assume, Meaning
 from search.index.index import Index
@@ -48,6 +49,7 @@ class Turn:
     # The library, and once they are opened, the own cookbooks within reach.
     index: Index
     fetch: Fetch
+    taste: Tastes
     now: float
     platform: str
     sender: User | None = None

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from bot import limits, queries, restrictions
 from bot.actions import Card, Cooked, Correct, Have, Never, OutOf, Rescale, Save, Shop, ref
+from bot.features import rate, swap
 from bot.limits import Refusal
 from bot.messages import Button, Reply, Span, Text
 from bot.state import Kitchen
@@ -79,7 +80,7 @@ async def show(turn: Turn, action: Card) -> Replies:
     send = turn.privately if own_conflicts else turn.reply
     card = send(
         words,
-        *_buttons(action, hit, servings, system),
+        *_buttons(action, hit, servings, system, factor_for(profile, servings)),
         kind="update"
         if isinstance(action, Rescale) and not (own_conflicts and turn.group)
         else "message",
@@ -137,7 +138,7 @@ def _source(profile: Profile, hit: Hit) -> Text:
 
 
 def _buttons(
-    action: Card, hit: Hit, servings: int, system: System | None
+    action: Card, hit: Hit, servings: int, system: System | None, factor: float
 ) -> list[list[Button | None]]:
     ours, recipe, units = action.ours, action.recipe, system or ""
     step = 1 if servings < 8 else 2 if servings < 16 else servings // 4
@@ -156,8 +157,10 @@ def _buttons(
         [
             Correct(ours, recipe, True).button("I have that") if hit.missing else None,
             Correct(ours, recipe, False).button("I'm out of ...") if hit.uses else None,
+            swap.button(ours, recipe, factor),
             Never(ours, recipe).button("Never again"),
         ],
+        [*rate.stars(recipe)],
     ]
 
 

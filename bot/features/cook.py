@@ -10,7 +10,7 @@ from msgspec import structs
 from bot import limits, queries, restrictions
 from bot.actions import Card, Choices, Loosen, Narrow, Results, Run, ref
 from bot.features import freshness
-from bot.messages import Button, Reply
+from bot.messages import Button, Reply, Span
 from bot.state import Facet, Kitchen, Search
 from bot.text import bold, capitalized, counted, italic, lines, listing, paragraphs, quoted, text
 from bot.turn import Replies, Turn, on_press
@@ -116,6 +116,8 @@ async def show(
     page: Results | None = None,
 ) -> Replies:
     query = await query_for(turn, ours, search)
+    if not search.title:
+        query = await turn.taste.nudge(turn.index, query, turn.me)
     digest, skip = _digest(query), 0
     if page and page.skip:
         if page.digest == digest:
@@ -129,10 +131,8 @@ async def show(
         reply = _results(turn, ours, search, query, hits, skip, lead, also)
     else:
         words, buttons = await asyncio.to_thread(_way_out, turn, ours, search, query, skip)
-        in_force = _in_force(turn, ours, search, query)
-        reply = turn.reply(
-            paragraphs(lead, words, italic(in_force) if in_force else ""), buttons, also, recipes=()
-        )
+        note = filters_note(turn, ours, search, query)
+        reply = turn.reply(paragraphs(lead, words, note), buttons, also, recipes=())
     return [reply, *await freshness.ask(turn, ours)]
 
 
@@ -189,7 +189,6 @@ def _results(
         queries.describe(turn, number, hit, size * is_private, due)
         for number, hit in enumerate(shown, skip + 1)
     ]
-    in_force = _in_force(turn, ours, search, query)
     has_more = len(hits) > PAGE and skip + PAGE < limits.RESULTS
     controls = [
         Results(ours, key, skip + PAGE, _digest(query)).button("More") if has_more else None
@@ -205,7 +204,7 @@ def _results(
         controls.append(Choices(ours, key, "categories").button("Categories"))
     mine = Results(False).button("From my pantry") if ours and turn.group else None
     return turn.reply(
-        paragraphs(lead, lines(*entries), italic(in_force) if in_force else ""),
+        paragraphs(lead, lines(*entries), filters_note(turn, ours, search, query)),
         [Card(ours, hit.id).button(str(number)) for number, hit in enumerate(shown, skip + 1)],
         controls,
         [*also, mine],
@@ -237,6 +236,11 @@ def _in_force(turn: Turn, ours: bool, search: Search, query: Query) -> str:
         said.append("fits everyone")
     filters = " · ".join(filter(None, said))
     return filters and f"Filters: {filters}"
+
+
+def filters_note(turn: Turn, ours: bool, search: Search, query: Query) -> Span | str:
+    in_force = _in_force(turn, ours, search, query)
+    return italic(in_force) if in_force else ""
 
 
 def _loosened(search: Search, field: str) -> Search:

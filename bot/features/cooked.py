@@ -2,7 +2,7 @@
 
 from bot import limits, purchases
 from bot.actions import Cooked, Never, OutOf, ref
-from bot.features import card, pantry
+from bot.features import card, pantry, rate
 from bot.limits import Refusal
 from bot.state import Dish, Kitchen, Meal
 from bot.text import in_rows, lines, listing
@@ -38,6 +38,7 @@ async def _cooked(turn: Turn, action: Cooked) -> Replies:
         return list(taken), [name for name in unknown if name in stock.lots]
 
     (taken, unknown), undo = await turn.change(ours, cook)
+    await turn.taste.refitter.note_change()
     stock = turn.stock(turn.kitchen(ours))
     gone = [name for name in taken if name not in stock.lots]
     left = [pantry.with_amounts(name, stock.amounts(name)) for name in taken if name in stock.lots]
@@ -49,7 +50,8 @@ async def _cooked(turn: Turn, action: Cooked) -> Replies:
         f"Did that finish the {listing(unknown, 'or')}? Tap what is gone." if unknown else "",
     )
     buttons = [OutOf(ours, ref(name)).button(f"Out of {name}") for name in unknown[:_MOST_ASKED]]
-    return [(turn.reply if ours else turn.privately)(words, *in_rows(buttons, 3), [undo])]
+    rows = [*in_rows(buttons, 3 if len(buttons) <= 9 else 4), rate.stars(action.recipe)]
+    return [(turn.reply if ours else turn.privately)(words, *rows, [undo])]
 
 
 @on_press(Never)
@@ -60,6 +62,7 @@ async def _never(turn: Turn, action: Never) -> Replies:
         kitchen.never = [*dict.fromkeys([*kitchen.never, action.recipe])][-limits.NEVER_AGAIN :]
 
     _, undo = await turn.change(action.ours, ban)
+    await turn.taste.refitter.note_change()
     whom = turn.whose(True) if action.ours and turn.has_home else "you"
     words = f"I won't suggest {profile.recipe.title} to {whom} again. /find still has it."
     return [(turn.reply if action.ours else turn.privately)(words, [undo])]

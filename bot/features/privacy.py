@@ -81,7 +81,10 @@ async def _forget(turn: Turn, action: Forget) -> Replies:
     _, is_invited = await turn.documents.update(access_key(turn.platform), Access, drop_name)
     await remind.cancel_timer(turn)
     await turn.documents.update(cookbook_key(person.owner), OwnRecipes, OwnRecipes.reset)
+    # Before, in case this process dies; after, in case a refit began in between.
+    await turn.taste.refitter.note_change()
     await turn.ensure(person.owner, Kitchen.reset)
+    await turn.taste.refitter.note_change()
     kept = " Only your account's number remains, so that you can still use me." * is_invited
     return [turn.privately(f"Done. I've forgotten you.{kept}", kind="update"), *updates]
 

@@ -58,6 +58,7 @@ async def _save(turn: Turn, action: Save) -> Replies:
         limits.check_size(len(kitchen.saved), limits.SAVED_RECIPES, "saved recipes")
 
     await turn.ensure(turn.owner(ours), save)
+    await turn.taste.refitter.note_change()
     place = f"{turn.whose(ours)} favourites"
     return [
         turn.notice(f"Saved to {place}. /saved lists them." if new else f"Removed from {place}.")

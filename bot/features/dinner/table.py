@@ -9,6 +9,7 @@ from bot import purchases, queries, restrictions
 from bot.features.card import factor_for
 from bot.messages import User
 from bot.state import Ballot, Dish, Kitchen
+from bot.taste import Nudge
 from bot.turn import Turn
 from search.foods.coverage import Coverage
 from search.index.query import Filters, Hit, Query
@@ -28,6 +29,8 @@ class Table:
     shared: dict[str, Kitchen]
     query: Query
     coverage: Coverage
+    # Towards what the diners like.
+    nudge: Nudge
 
     @classmethod
     async def lay(cls, turn: Turn, ballot: Ballot) -> Self:
@@ -49,7 +52,8 @@ class Table:
             query = replace(query, nudges=nudges)
             return query, queries.coverage(turn, query)
 
-        return cls(turn, ballot, home, shared, *await asyncio.to_thread(pool))
+        nudge = await turn.taste.nudger(turn.index, found)
+        return cls(turn, ballot, home, shared, *await asyncio.to_thread(pool), nudge)
 
     def suits(self, dish: Dish) -> bool:
         profile = self.turn.index.profile(dish.id)
@@ -85,10 +89,8 @@ class Table:
         return dishes[:DISHES]
 
     def _found(self, query: Query) -> list[Dish]:
-        found = (
-            Dish(hit.id, hit.recipe.title) for hit in self.turn.index.search(query, 2 * DISHES)
-        )
-        return list(filter(self.suits, found))
+        hits = self.turn.index.search(self.nudge(query), 2 * DISHES)
+        return list(filter(self.suits, (Dish(hit.id, hit.recipe.title) for hit in hits)))
 
     def _favourites(self) -> list[Dish]:
         wanted = set(self.query.filters.categories)
