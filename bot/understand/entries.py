@@ -120,7 +120,7 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
         word = piece.text
         if piece.kind != "word" or not word.isalpha():
             continue
-        if word == "that" and at == 0 and len(pieces) > 1 and pieces[1].food:
+        if word == "that" and _is_a_determiner(pieces, at):
             continue
         if word in words.GRAMMAR and not (word == "with" and run.entries):
             is_first = not in_remark and word not in words.PREPOSITIONS
@@ -148,6 +148,12 @@ def read_run(pieces: list[Piece], is_foreign: Callable[[str], bool]) -> Run:
         said = {piece.text for piece in pieces[:4]}
         run.refers_back = bool(run.spare_amount or said & words.PRONOUNS)
     return run
+
+
+def _is_a_determiner(pieces: list[Piece], at: int) -> bool:
+    """ "That ham", "more of that ham", but not "a dish that ham goes in"."""
+    is_first = at == 0 or pieces[at - 1].text == "of"
+    return is_first and any(piece.food for piece in pieces[at + 1 : at + 2])
 
 
 def _ends_in_food(run: Run, lead: list[Piece]) -> bool:

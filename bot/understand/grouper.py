@@ -13,7 +13,6 @@ from bot.understand.trailing import DATED, after_cue, is_asked, is_denied, reach
 
 _LINKS = frozenset({"is", "are", "was", "were", "that", "which"})
 _TAKE_RELATIVES = OWNING | {"ideas", "must_use"}
-_STORAGE = {"in_freezer": "frozen", "thawed": "thawed"}
 _CONTINUING = frozenset({"also", "too", "well", "same", "ditto"})
 
 
@@ -302,9 +301,9 @@ class Grouper:
         if role in DATED:
             for entry in source.entries[reach(source, piece, "dated") :]:
                 entry.dates = piece.dates
-        if role in _STORAGE:
+        if role == "in_freezer":
             for entry in source.entries[reach(source, piece, role) :]:
-                entry.storage = _STORAGE[role]
+                entry.storage = "frozen"
         if new_role == source.role:
             self._open = source
             return

@@ -118,7 +118,11 @@ class Interpreter:
                 for owned in (meaning.have, meaning.bought):
                     owned[-20:] = [o for o in owned[-20:] if item.amount or o.name != item.name]
             elif role in ("frozen", "thawed"):
-                _put(meaning.moved, replace(item, storage=cast("Storage", role)))
+                # "Some prawns" are news; "the prawns" are already in the pantry.
+                listed = (
+                    meaning.have if "some" in entry.lead or entry.has_article else meaning.moved
+                )
+                _put(listed, replace(item, storage=cast("Storage", role)))
             else:
                 self._own(statement, entry, item)
         meaning.is_everything |= role == "only" and bool(items)

@@ -43,9 +43,6 @@ def after_cue(role: str, source: Statement, piece: Piece) -> str:
         if source.role == TALK and not piece.dates:
             return TALK
         return source.role if source.role in OWNING else "have"
-    if role == "thawed" and not {"some", "a"}.isdisjoint(source.entries[0].lead):
-        # "Dug some chops out of the freezer" is news of them; "the chops" are known.
-        return "have"
     if role == "low":
         return "list"
     if role == "away":
