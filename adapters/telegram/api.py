@@ -27,6 +27,10 @@ class Client(telegram.Bot):
         updates = await self._post("getUpdates", query, read_timeout=read_timeout)
         return cast("list[dict[str, Any]]", updates)
 
+    async def post_message(self, method: str, **fields: object) -> int:
+        """Its id. The library's methods build and parse objects, at a tenth of a reply's CPU."""
+        return cast("int", (await self._post(method, fields))["message_id"])
+
     def describe(self, error: Exception) -> str:
         """One line that is safe to log."""
         # The library changes the case of Telegram's words.

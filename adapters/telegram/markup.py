@@ -4,9 +4,7 @@ import html
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.constants import MessageLimit
 
 from adapters.splitting import split, utf16_length
@@ -33,7 +31,11 @@ def start_link(username: str, code: str) -> str:
 
 def render(text: Text, username: str, limit: int = TEXT_LIMIT) -> list[str]:
     """The HTML of each message. There is none for blank text."""
-    spans = (_sendable(part, username) for part in text)
+    spans = [span for part in text if (span := _sendable(part, username)).text]
+    # Most replies fit with their tags counted in, and measuring each span is slow.
+    whole = _html(spans)
+    if utf16_length(whole) <= limit and whole.count("</") <= MessageLimit.MESSAGE_ENTITIES:
+        return [whole] if any(span.text.strip() for span in spans) else []
     return [_html(message) for message in split(spans, limit, _size)]
 
 
@@ -43,13 +45,13 @@ def render_one(text: Text, username: str) -> str:
     return first + "…" * bool(rest)
 
 
-def keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
+def keyboard(reply: Reply) -> dict[str, object] | None:
     rows = [
-        [InlineKeyboardButton(clean(button.label), callback_data=button.id) for button in row]
+        [{"text": clean(button.label), "callback_data": button.id} for button in row]
         for row in reply.buttons
         if row
     ]
-    return InlineKeyboardMarkup(rows) if rows else None
+    return {"inline_keyboard": rows} if rows else None
 
 
 def clean(text: str) -> str:
@@ -64,10 +66,12 @@ def _sendable(part: Span | StartCode, username: str) -> Span:
     url = part.url if _WEB_ADDRESS.fullmatch(clean(part.url)) else ""
     # Telegram allows no code inside a link.
     style = "plain" if url and part.style == "code" else part.style
-    return replace(part, text=clean(part.text), style=style, url=url)
+    return Span(clean(part.text), style, url)
 
 
 def _shown(span: Span) -> str:
+    if "@" not in span.text and "/" not in span.text:
+        return span.text
     return _AUTO_LINKED.sub(rf"\g<0>{WORD_JOINER}", span.text)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from telegram import ForceReply, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
+from telegram import ForceReply, InputFile, ReplyParameters
 from telegram.constants import FileSizeLimit, ParseMode
 from telegram.error import BadRequest, TelegramError
 
@@ -22,11 +22,11 @@ from adapters.telegram.pacing import Pacer
 from adapters.telegram.updates import Place
 from bot.messages import Reply, Span
 
-_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_NO_PREVIEW = {"is_disabled": True}
 _HOW_TO_ANSWER = Span("\n\nTo type your answer, reply to this message.", "italic")
 _TOO_LARGE = Span("\n\nThe file is over Telegram's 50 MB limit, so I cannot send it.")
 
-_Request = Callable[..., Awaitable[Message]]
+_Request = Callable[..., Awaitable[int]]
 
 
 class Sender:
@@ -44,7 +44,7 @@ class Sender:
         `personal` says that the quoted message is by the person whom the reply is for.
         `at_most_once` would rather lose a message than repeat it, as for a reminder.
         """
-        markup: InlineKeyboardMarkup | ForceReply | None = keyboard(reply)
+        markup: object = keyboard(reply)
         if reply.asks and place.is_group and markup:
             # A message has buttons or a forced reply, never both.
             reply = replace(reply, text=(*reply.text, _HOW_TO_ANSWER))
@@ -58,7 +58,7 @@ class Sender:
                 sent = await self._post(
                     place, partial(request, reply_markup=markup if is_last else None), retry_if
                 )
-        return sent.message_id if sent else None
+        return sent
 
     def fits_an_edit(self, reply: Reply) -> bool:
         return not reply.file and len(render(reply.text, self._client.username)) == 1
@@ -66,10 +66,11 @@ class Sender:
     async def edit(self, chat: int, message_id: int, reply: Reply) -> bool:
         """False if the message is gone or cannot be edited."""
         request = partial(
-            self._client.edit_message_text,
-            render_one(reply.text, self._client.username),
-            chat,
-            message_id,
+            self._client.post_message,
+            "editMessageText",
+            text=render_one(reply.text, self._client.username),
+            chat_id=chat,
+            message_id=message_id,
             parse_mode=ParseMode.HTML,
             reply_markup=keyboard(reply),
             link_preview_options=_NO_PREVIEW,
@@ -83,18 +84,18 @@ class Sender:
 
     def _requests(self, reply: Reply) -> list[_Request]:
         client, file = self._client, reply.file
+        message = partial(client.post_message, "sendMessage", link_preview_options=_NO_PREVIEW)
         if reply.live:
-            text = render_one(reply.text, client.username)
-            return [partial(client.send_message, text=text, link_preview_options=_NO_PREVIEW)]
+            return [partial(message, text=render_one(reply.text, client.username))]
         if file and len(file.content) > FileSizeLimit.FILESIZE_UPLOAD:
             return self._requests(replace(reply, text=(*reply.text, _TOO_LARGE), file=None))
         texts: list[_Request] = [
-            partial(client.send_message, text=part, link_preview_options=_NO_PREVIEW)
-            for part in render(reply.text, client.username)
+            partial(message, text=part) for part in render(reply.text, client.username)
         ]
         if not file:
             return texts
-        document = partial(client.send_document, document=file.content, filename=file.name)
+        upload = InputFile(file.content, file.name)
+        document = partial(client.post_message, "sendDocument", document=upload)
         captions = render(reply.text, client.username, CAPTION_LIMIT)
         if len(captions) == 1:
             return [partial(document, caption=captions[0])]
@@ -102,7 +103,7 @@ class Sender:
 
     async def _post(
         self, place: Place, request: _Request, retry_if: Callable[[TelegramError], bool]
-    ) -> Message:
+    ) -> int:
         options: dict[str, Any] = {"parse_mode": ParseMode.HTML, "message_thread_id": place.topic}
         if place.quote:
             options["reply_parameters"] = ReplyParameters(

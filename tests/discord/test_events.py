@@ -116,7 +116,8 @@ async def test_every_command_is_a_slash_command_that_answers(discord, ann):
         assert (await ann.runs(f"/{command.name}")).text, command.name
         options = discord.env.backend.find_command(command.name, None)["options"]
         expected = [(False, command.completes)] if command.argument else []
-        assert [(option["required"], option["autocomplete"]) for option in options] == expected
+        expected += [(False, None)] * command.takes_file
+        assert [(each["required"], each.get("autocomplete")) for each in options] == expected
 
 
 async def test_commands_are_written_only_when_they_changed(discord):
