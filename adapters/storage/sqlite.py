@@ -14,9 +14,12 @@ from bot.store import Key, StoreError
 
 T = TypeVar("T")
 
+# On macOS only `fullfsync` reaches the disk. The size limit shrinks the log after a large write.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
+PRAGMA fullfsync = ON;
+PRAGMA journal_size_limit = 8388608;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS documents (
     owner TEXT, name TEXT, value BLOB NOT NULL, expires REAL, PRIMARY KEY (owner, name)
