@@ -139,6 +139,11 @@ async def respond(turn: Turn, meaning: Meaning) -> Replies:
     return replies + [_confirm(turn, ours, to_confirm, confirmation)] * bool(to_confirm)
 
 
+def ask_which_allergy(turn: Turn, meaning: Meaning) -> Reply:
+    lead = "⚠️ I couldn't tell what that allergy is to, so I have not stored it."
+    return _overview(turn, _is_ours(turn, meaning.is_ours), "allergy", lead)
+
+
 def _overview(turn: Turn, ours: bool, offering: str = "", lead: str = "") -> Reply:
     kitchen = turn.kitchen(ours)
     rows = (

@@ -64,7 +64,7 @@ async def command(turn: Turn, argument: str) -> Replies:
         f"{counted(len(home.pantry), 'food')} in the pantry, {len(home.shopping)} on the list.",
         f"Members, whose diets and allergies it follows: {listing(names)}." if names else "",
         f"Its own restrictions: {'; '.join(own)}." if own else "",
-        "For children and guests: “/allergy household peanuts” or “/diet household vegetarian”.",
+        "For children and guests: “/allergy household kiwi” or “/diet household vegetarian”.",
         "“/household share” lets another channel use it."
         if turn.group and turn.group.community
         else "",

@@ -51,6 +51,8 @@ async def respond(turn: Turn, meaning: Meaning, is_whole_message: bool = True) -
     if diet.is_about_restrictions(meaning):
         with suppress(Replayed):
             replies += await diet.respond(replace(turn, event_id=f"{turn.event_id}!"), meaning)
+    if meaning.has_unclear_allergy:
+        replies.append(diet.ask_which_allergy(turn, meaning))
     search = _search(meaning)
     gained = [*meaning.have, *meaning.bought]
     # Dates and a restock from the list are housekeeping; the dishes are one tap away.

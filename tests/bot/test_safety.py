@@ -58,6 +58,11 @@ async def test_an_allergy_that_is_not_known_is_said_to_be_so(ann):
     assert "I don't know “flimflam”" in (await ann.says("/allergy flimflam")).text
 
 
+async def test_an_allergy_to_nothing_in_particular_is_asked_about(ann):
+    assert "have not stored it" in (await ann.says("I have allergies")).text
+    assert "Allergies: sesame" in (await ann.presses("Sesame")).text
+
+
 async def test_lifting_an_allergy_needs_a_confirmation(ann):
     await ann.says(NOODLES, "/allergy peanuts", "I'm not allergic to peanuts any more")
     assert "Satay noodles" not in (await ann.says("/cook")).titles
