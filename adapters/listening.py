@@ -39,7 +39,8 @@ async def listening(address: Address, setting: str, handler: Handler) -> AsyncIt
         try:
             await web.TCPSite(runner, *address).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "No such address here"
+            number = error.errno or 0
+            cause = os.strerror(number) if number > 0 else "No such address here"
             raise StartError(
                 f"Cannot listen on {address}: {cause}. Set {PREFIX}{setting} to another address."
             ) from error

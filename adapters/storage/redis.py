@@ -115,12 +115,12 @@ class RedisStore:
     async def open(cls, url: str) -> Self:
         return cls(await connect(url))
 
-    async def _call(self, command: str, *arguments: object) -> Any:
+    async def _call(self, command: str, *arguments: str | bytes | float) -> Any:
         async with self._connections:
             with _reporting():
                 return await self.client.execute_command(command, *arguments)
 
-    async def _run(self, script: str, key: str, *arguments: object) -> Any:
+    async def _run(self, script: str, key: str, *arguments: str | bytes | float) -> Any:
         # Not EVALSHA: a cluster's client loads a script on every node, and fails if one is down.
         return await self._call("EVAL", script, 1, key, *arguments)
 
