@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -13,11 +14,11 @@ from bot.understand.dates import read_dates
 from bot.understand.phrasebook import Cue, cues
 from bot.understand.tokens import Tokens
 from search.foods.lexicon import Food
-from search.foods.matcher import Matcher, Mention
+from search.foods.matcher import Mention
 from search.foods.quantities import NUMBER, lost_fraction, read_quantity
 from search.foods.units import UNIT_BY_NAME, Amount
-from search.labels.categories import category_named
 from search.labels.diets import GROUPS
+from search.labels.profile import Analyst
 
 Kind = Literal["name", "amount", "cue", "wish", "joint", "word"]
 JOINTS = {
@@ -56,8 +57,9 @@ class Piece:
 
 
 class Labeller:
-    def __init__(self, matcher: Matcher) -> None:
-        self._matcher = matcher
+    def __init__(self, analyst: Analyst) -> None:
+        self._matcher = analyst.matcher
+        self._category_named = partial(analyst.labels.category_named, typos=False)
 
     def label(
         self, tokens: Tokens, mended: set[int], today: date, day_first: bool | None
@@ -127,7 +129,7 @@ class Labeller:
             food = mention.food if mention and mention.end == end else None
             food = food or (self._matcher.lexicon.find(text) if " " in words[at] else None)
             tags = GROUPS.get(phrasebook.ALLERGEN_NAMES.get(text, text), ())
-            category = category_named(text) if words[end - 1].isalpha() else None
+            category = self._category_named(text) if words[end - 1].isalpha() else None
             if food or tags or (category and text not in phrasebook.DESCRIPTIONS):
                 return Piece("name", at, end, text, food, tags, category)
         return None

@@ -20,8 +20,8 @@ _COMMAND = Cue(other="command")
 class Reader:
     def __init__(self, analyst: Analyst) -> None:
         self._lexicon = analyst.lexicon
-        self._mender = Mender(analyst.matcher)
-        self._labeller = Labeller(analyst.matcher)
+        self._mender = Mender(analyst)
+        self._labeller = Labeller(analyst)
 
     def warm_up(self) -> None:
         """Loads all that is otherwise loaded on first use."""

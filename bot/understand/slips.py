@@ -1,7 +1,7 @@
 """Mends misspelt words. A real English word is never a misspelling."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 
 from rapidfuzz.distance import OSA
 
@@ -9,12 +9,11 @@ from bot.understand import phrasebook
 from bot.understand.phrasebook import cues
 from bot.understand.tokens import Tokens
 from search.foods import vocabulary
-from search.foods.matcher import Matcher
 from search.foods.spelling import Speller, is_english
 from search.foods.text import singular
 from search.foods.units import UNIT_BY_NAME
-from search.labels.categories import category_named
 from search.labels.diets import GROUPS
+from search.labels.profile import Analyst
 
 # "Wife's" is no slip for "wines".
 _PERSONS = phrasebook.HOUSEHOLD | phrasebook.OTHERS
@@ -23,8 +22,9 @@ _DOUBLED_END = re.compile(r"(.)\1$")
 
 
 class Mender:
-    def __init__(self, matcher: Matcher) -> None:
-        self._matcher = matcher
+    def __init__(self, analyst: Analyst) -> None:
+        self._matcher = analyst.matcher
+        self._category_named = partial(analyst.labels.category_named, typos=False)
 
     @cached_property
     def _known(self) -> frozenset[str]:
@@ -59,7 +59,7 @@ class Mender:
             elif (
                 word in self._known
                 or not word.isalpha()
-                or category_named(word)
+                or self._category_named(word)
                 or word[:-1] in _PERSONS
             ):
                 continue

@@ -1,5 +1,6 @@
 """Derives a source's searchable form from its stored recipes, on all cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -80,6 +81,8 @@ def _chunks(folder: Path, analyst: Analyst, knowledge: Knowledge) -> Generator[C
 def _start_worker() -> None:
     """Leaves Ctrl-C to the parent, and ends with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The caches hold no cycles, and walking them at the usual rate takes a tenth of the time.
+    gc.set_threshold(100_000)
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():

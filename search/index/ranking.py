@@ -18,7 +18,7 @@ from search.index.rowsets import MAX_SIZE, Bitmap, Rows
 from search.index.scoring import Floats, Ints
 from search.index.segment import Segment
 from search.index.standing import Quality
-from search.labels.categories import Course
+from search.labels.makeup import Course
 from search.sources import starter
 
 _STAPLE = int(Match.STAPLE)
@@ -59,10 +59,11 @@ _DINNER = 0.6
 _DINNER_FOODS = 10
 # And a single one counts for this much.
 _SOME_APPETITE = 0.2
-# Both are less than any missing food costs, so they only settle near-ties.
-_OWN_OVER_STARTER, _ROTATION = 0.05, 0.12
-# What someone imported is first among equals on every day.
-_BY_SOURCE = {starter.NAME: 0.0, PERSONAL: _OWN_OVER_STARTER + _ROTATION}
+# Less than any missing food costs, so it only settles near-ties.
+_ROTATION = 0.12
+# Among near-equals, on any day: what someone imported, then the operator's, then the starter's.
+_OWN_OVER_STARTER = 0.3
+_BY_SOURCE = {starter.NAME: 0.0, PERSONAL: 0.9}
 # The kernel counts in whole numbers, and takes any missing food to cost the same.
 _SCALE = 20
 _USUAL_PRICE = 0.45

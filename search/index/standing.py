@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from search.foods.lexicon import Food, Lexicon
 from search.foods.text import words
-from search.labels.categories import Course
+from search.labels.makeup import Course
 from search.labels.profile import Need, Profile
 
 _LONGEST_NAME = 3

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tantivy
 from tantivy import Occur, Query
@@ -61,6 +62,19 @@ class TitleWriter:
 
 class Titles:
     def __init__(self, folder: Path) -> None:
+        try:
+            self._open(folder)
+        except ValueError as error:
+            if "Lockfile" not in str(error):
+                raise
+            # tantivy takes a lock even to read, so a read-only folder is opened through links.
+            with TemporaryDirectory() as links:
+                for file in folder.absolute().iterdir():
+                    if file.suffix != ".lock":
+                        Path(links, file.name).symlink_to(file)
+                self._open(Path(links))
+
+    def _open(self, folder: Path) -> None:
         index = tantivy.Index.open(str(folder))
         index.config_reader("Manual")
         self._schema, self._searcher = index.schema, index.searcher()

@@ -1,20 +1,15 @@
 """What kinds of dish a recipe is: by its title if that says, else by the weight of evidence."""
 
 from collections import defaultdict
-from functools import cache
 
 from search.foods.lexicon import Lexicon
-from search.labels.anchors import Category, built_in_categories
+from search.labels.anchors import Category
 from search.labels.dishes import TITLE_KEYS, Kind, Reading, TitleReader, phrases
 from search.labels.evidence import Evidence, plain_words
 from search.labels.fitting import Example
 from search.labels.makeup import Course, Makeup, Taster
 from search.labels.model import Linear
 from search.labels.naming import Names, stems
-
-__all__ = ["CATEGORIES", "Categories", "Course", "category_named"]
-
-CATEGORIES = tuple(built_in_categories())
 
 # What a dish of each course is, if it is nothing more particular.
 _PLAIN = {Course.MEAL: "main", Course.SIDE: "side", Course.SWEET: "dessert", Course.DRINK: "drink"}
@@ -161,16 +156,6 @@ class Categories:
         if course in _PLAIN and names.isdisjoint(_NOT_PLAIN[course]) and not is_bread:
             names.add(_PLAIN[course])
         return [name for name in self._kinds if name in names], course
-
-
-def category_named(text: str) -> str | None:
-    """Among the built-in categories, and with no allowance for typos."""
-    return _built_in_names().exactly(text)
-
-
-@cache
-def _built_in_names() -> Names:
-    return _names(built_in_categories())
 
 
 def _called(categories: dict[str, Category]) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from search.foods.units import METRIC, Amount, System
 from search.foods.weights import convert
 from search.index.index import Index
 from search.index.query import Query
-from search.labels.categories import Course
+from search.labels.makeup import Course
 from search.labels.profile import Analyst, Profile
 from search.recommend.matrices import Weights
 from search.recommend.pairing import Pairings

@@ -19,7 +19,7 @@ from search.index.rowsets import Rows
 from search.index.segment import Segment
 from search.index.shortlist import Scored, Shortlist
 from search.index.standing import Quality
-from search.labels.categories import Course
+from search.labels.makeup import Course
 from search.recommend.content import Background, Palate
 from search.recommend.crowd import Crowd
 from search.recommend.matrices import Sparse, Weights, columns_of, places_in
