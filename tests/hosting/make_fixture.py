@@ -58,6 +58,7 @@ async def alone(ann):
     await ann.says("/plan 2")
     await ann.presses("Re-roll 1")
     await ann.says("/allergy peanuts", "/diet pescatarian", "/dislike olives", f"/import {MELT}")
+    await ann.opens("Harbour tuna melt")
     await ann.says("something quick with rice and no garlic", "/foryou", "/pair rice", "/swap milk")
 
 
@@ -86,7 +87,8 @@ async def converse(world):
     bob = await invited(world, "Bob", ann)
     await alone(ann)
     home = await together(world, ann, bob)
-    await world.wait(hours=6)
+    await world.wait(days=2, hours=6)
+    await ann.says("/pantry")
 
     diner = bob.at(home)
     await diner.says("/dinner 30 min")

@@ -18,12 +18,14 @@ from adapters.backup.errors import BackupError, restore_mark
 from adapters.cli import main
 from adapters.storage.sqlite import SqliteStore
 from bot import taste_refit
+from bot.core import Bot, Options
 from bot.documents import Documents
 from bot.features.access import claim_code
 from bot.state import kitchen_key
 from bot.store import Key, StoreError
 from search.index.intake import shelved
 from search.index.library import Library
+from tests.doubles.telegram import simulated_telegram
 from tests.hosting.folders import (
     BACKUP,
     FIRST,
@@ -118,6 +120,15 @@ def test_a_backup_is_private_and_leaves_out_caches(data, pantrybot, tmp_path):
     put(data, Key("group:local:home", "live"), RICE, 60)
     assert "1 document and" in pantrybot("backup", "b").out
     assert (tmp_path / "b").stat().st_mode & 0o777 == 0o600
+
+
+async def test_what_a_backup_leaves_out_is_just_what_expires(store, library, tmp_path):
+    async with simulated_telegram(lambda: Bot.start(store, library, Options(True))) as telegram:
+        await telegram.person("ann").says("/list leeks", telegram.kitchen)
+    with closing(sqlite3.connect(tmp_path / "state.sqlite3")) as db:
+        rows = db.execute("SELECT owner, name, expires NOT NULL FROM documents").fetchall()
+    kinds = {(state.is_cache(Key(owner, name)), bool(expires)) for owner, name, expires in rows}
+    assert kinds == {(True, True), (False, False)}
 
 
 async def test_a_document_that_moves_during_a_backup_is_in_it(tmp_path):

@@ -56,8 +56,10 @@ async def test_a_kept_folder_is_indexed_again_and_the_bot_carries_on(kept, data)
         assert "quay chutney" in (await ann.says("/pantry")).text
         assert "leek" in (await ann.says("/list")).text
         assert "Harbour tuna melt" in (await ann.says("/cookbook")).text
-        for shown in [await ann.says(command) for command in ("/saved", "/plan")]:
-            assert shown.titles and "No longer" not in shown.text
+        hers = await world.kitchen(ann.user)
+        assert hers.saved[0].title in (await ann.says("/saved")).text
+        named = {*hers.ratings, *hers.never, *(dish.id for dish in hers.saved + hers.plan)}
+        assert all(map(world.bot.index.profile, named))
         assert "potato" in (await bob.says("/pantry")).text
         assert "private bot" in (await world.person("Stranger").says("/pantry")).text
         assert [reply.to.id for reply in await world.wait(hours=1)][:1] == ["home"]
