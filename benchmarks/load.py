@@ -49,16 +49,16 @@ _MESSAGES = {
     "/list {0}": 10,
     "/pantry": 10,
 }
-# Between two rounds, each echo bot answers every user once.
-_ROUND_SECONDS = 30
+# Between two rounds, the echo bot answers every user once.
+_ROUND_SECONDS = 60
 
 
-def echo(token: str, url: str, at_once: int) -> None:
+def echo(token: str, url: str) -> None:
     async def repeat(update, _context) -> None:
         await update.message.reply_text(update.message.text)
 
-    builder = Application.builder().token(token).base_url(f"{url}/bot")
-    application = builder.concurrent_updates(at_once).build()
+    # With `concurrent_updates` it is slower, as httpx's pool costs more than it saves here.
+    application = Application.builder().token(token).base_url(f"{url}/bot").build()
     application.add_handler(MessageHandler(filters.TEXT, repeat))
     application.run_polling()
 
@@ -130,23 +130,18 @@ async def measure(arguments: argparse.Namespace, folder: Path) -> None:
             "PANTRYBOT_METRICS_ADDRESS": "off",
         }
         ours = Crowd(api, Process(settings, TIMING, FORKS.RawValue("d")), arguments.users)
-        crowds = {"pantrybot": ours}
-        for name, at_once in {"echo, one at a time": 1, "echo, 8 at a time": 8}.items():
-            other = await stack.enter_async_context(bot_api())
-            bot = Process(other.token, other.url(), at_once, function="benchmarks.load:echo")
-            crowds[name] = Crowd(other, bot, arguments.users)
+        other = await stack.enter_async_context(bot_api())
+        bare = Process(other.token, other.url(), function="benchmarks.load:echo")
+        crowds = {"pantrybot": ours, "echo": Crowd(other, bare, arguments.users)}
         for crowd in crowds.values():
             stack.push_async_callback(crowd.bot.kill)
             await crowd.bot.start()
             await crowd.talk(0)
             crowd.counts.clear()
-        memory = []
         while (left := arguments.seconds - ours.counts["seconds"]) > 0:
             for crowd in crowds.values():
                 await crowd.talk(min(left, _ROUND_SECONDS) if crowd is ours else 0)
-            memory.append(round(private_megabytes(ours.bot.pid)))
-            print(f"{ours.counts['seconds']:.0f} s, {memory[-1]} MB", flush=True)
-        _report(crowds)
+            _report(crowds)
         await _report_sizes(servers, folder, arguments.users)
 
 
@@ -157,11 +152,11 @@ def _report(crowds: dict[str, Crowd]) -> None:
         print(
             f"{name}: {crowd.counts['messages']:,} messages in {crowd.counts['seconds']:.0f} s, "
             f"{by_clock:.0f} a second, {by_cpu:.0f} a CPU-second, "
-            f"{crowd.counts['errors'] + logged} errors"
+            f"{crowd.counts['errors'] + logged} errors, "
+            f"{private_megabytes(crowd.bot.pid):.0f} MB"
         )
-    ours, *echoes = (crowd.rates() for crowd in crowds.values())
-    shares = [own / max(theirs) for own, *theirs in zip(ours, *echoes, strict=True)]
-    print("Against the faster echo: {:.2f} by the clock, {:.2f} by CPU".format(*shares))
+    shares = (ours / echos for ours, echos in zip(*map(Crowd.rates, crowds.values()), strict=True))
+    print("Share of the echo's rate: {:.2f} by the clock, {:.2f} by CPU".format(*shares))
 
 
 async def _report_sizes(servers: list, folder: Path, users: int) -> None:
