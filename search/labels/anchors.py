@@ -91,11 +91,6 @@ class Anchors(NamedTuple):
         return cls(categories, cuisines, version)
 
 
-def built_in_categories() -> dict[str, Category]:
-    tables = _tables(_FOLDER / "categories.toml")
-    return {name: _read(name, table, Category) for name, table in tables.items()}
-
-
 def foods_named(phrase: str, lexicon: Lexicon) -> frozenset[Food]:
     """The foods of "rice" or of "rice + saffron"."""
     return frozenset(lexicon[name.strip()] for name in phrase.split("+"))
