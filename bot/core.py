@@ -11,7 +11,16 @@ from bot import actions, commands, limits
 from bot.cookbook import Cookbook
 from bot.documents import Documents, NewerFormatError
 from bot.faults import log_fault
-from bot.features import access, dinner, household, importing, membership, remind, shopping
+from bot.features import (
+    access,
+    dinner,
+    follow_up,
+    household,
+    importing,
+    membership,
+    remind,
+    shopping,
+)
 from bot.limits import Refusal
 from bot.messages import File, Group, Incoming, Left, Migrated, Pressed, Reply, Said, User
 from bot.ratelimit import RateLimit
@@ -50,6 +59,7 @@ class Bot:
         self._cookbook, self._options, self._clock = cookbook, options, clock
         self.taste = Tastes(self.documents, cookbook, clock)
         self._rate = RateLimit(options.messages_per_minute)
+        self._recent = follow_up.Recent()
         self._warming: asyncio.Task[None] | None = None
 
     @classmethod
@@ -78,7 +88,9 @@ class Bot:
         turn = self._turn(party.platform, incoming.sender, incoming.group)
         turn.event_id, turn.is_press = incoming.event_id, isinstance(incoming.body, Pressed)
         try:
-            return await self._answer(turn, incoming.body, party.owner)
+            replies = await self._answer(turn, incoming.body, party.owner)
+            self._recent.note(turn, replies)
+            return replies
         except Refusal as refusal:
             return [turn.notice(str(refusal))]
         except Replayed:
@@ -182,7 +194,8 @@ class Bot:
         if len(body.text) > (most := most if command == "import" else limits.MESSAGE_CHARACTERS):
             raise Refusal(f"That's too long: I read up to {most:,} characters. Send it in parts.")
         if command is None:
-            return await commands.converse(turn, body.text)
+            followed = await self._recent.answer(turn, body.text)
+            return followed or await commands.converse(turn, body.text)
         return await commands.run(turn, command, argument)
 
     async def _fire(self, platform: str, name: str) -> Replies:

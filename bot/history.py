@@ -8,6 +8,8 @@ from bot import limits
 from bot.state import Change, Kitchen, Lot, Want
 from search.foods.units import Amount
 
+_RESTRICTIONS = ("diets", "dislikes", "allergies")
+
 V = TypeVar("V")
 Part = TypeVar("Part", bound=Lot | Want)
 
@@ -19,6 +21,9 @@ def snapshot(kitchen: Kitchen) -> Kitchen:
         staples=dict(kitchen.staples),
         meals=list(kitchen.meals),
         never=list(kitchen.never),
+        diets=list(kitchen.diets),
+        dislikes=list(kitchen.dislikes),
+        allergies=list(kitchen.allergies),
     )
 
 
@@ -33,7 +38,13 @@ def record(kitchen: Kitchen, before: Kitchen, change: Change) -> bool:
     }
     change.meals = [meal for meal in kitchen.meals if meal not in before.meals]
     change.never = [recipe for recipe in kitchen.never if recipe not in before.never]
-    if not (change.pantry or change.shopping or change.staples or change.meals or change.never):
+    for field in _RESTRICTIONS:
+        was, now = getattr(before, field), getattr(kitchen, field)
+        if was != now:
+            added, removed = [n for n in now if n not in was], [n for n in was if n not in now]
+            change.restrictions[field] = (added, removed)
+    stock = change.pantry or change.shopping or change.staples
+    if not (stock or change.meals or change.never or change.restrictions):
         return False
     kitchen.history = [*kitchen.history, change][-limits.UNDO_STEPS :]
     return True
@@ -46,6 +57,10 @@ def reverse(kitchen: Kitchen, change: Change) -> None:
     kitchen.staples |= {name: before for name, (before, _) in change.staples.items()}
     kitchen.meals = [meal for meal in kitchen.meals if meal not in change.meals]
     kitchen.never = [recipe for recipe in kitchen.never if recipe not in change.never]
+    for field, (added, removed) in change.restrictions.items():
+        # Only a confirmation lifts an allergy.
+        kept = [n for n in getattr(kitchen, field) if n not in added or field == "allergies"]
+        setattr(kitchen, field, list(dict.fromkeys(kept + removed)))
 
 
 def _differences(before: dict[str, V], after: dict[str, V], absent: V) -> dict[str, tuple[V, V]]:

@@ -11,6 +11,7 @@ from bot.turn import Turn
 from search.foods.coverage import Coverage, Match
 from search.foods.lexicon import Food
 from search.foods.units import METRIC, Amount, System
+from search.index.query import Hit
 from search.labels.profile import Need, Profile
 
 Purchases = dict[str, list[Amount]]
@@ -77,6 +78,17 @@ def needed(
     is_metric = any(amount.unit in METRIC for amounts in totals.values() for amount in amounts)
     system = turn.settings().units or ("metric" if is_metric else "us")
     return {name: [_to_buy(total, system) for total in amounts] for name, amounts in totals.items()}
+
+
+def too_little(
+    turn: Turn, kitchen: Kitchen, coverage: Coverage, hit: Hit, factor: float = 1
+) -> list[str]:
+    """The foods that a dish uses and that the kitchen is known not to have enough of."""
+    if not any(lot.amount for name in hit.uses for lot in kitchen.pantry.get(name, ())):
+        return []
+    profile = turn.index.profile(hit.id)
+    wanted = needed(turn, [kitchen], coverage, [(profile, factor)]) if profile else {}
+    return [name for name in wanted if name in hit.uses]
 
 
 def _to_buy(amount: Amount, system: System) -> Amount:

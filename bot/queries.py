@@ -87,15 +87,20 @@ def some(names: Sequence[str]) -> str:
 
 
 def describe(
-    turn: Turn, number: int, hit: Hit, pantry_size: int, due: dict[str, Due] | None = None
+    turn: Turn,
+    number: int,
+    hit: Hit,
+    pantry_size: int,
+    due: dict[str, Due] | None = None,
+    too_little: Iterable[str] = (),
 ) -> Text:
-    said = []
+    said, lacking = [], [*hit.missing, *(f"more {name}" for name in too_little)]
     if hit.uses:
         is_all = len(hit.uses) == pantry_size > 2
         said.append(f"Uses all {pantry_size}." if is_all else f"Uses {some(hit.uses)}.")
     if hit.swaps:
         said.append(f"Swap in {listing(f'{have} for {want}' for have, want in hit.swaps)}.")
-    said.append(f"Needs {some(hit.missing)}." if hit.missing else "You have everything.")
+    said.append(f"Needs {some(lacking)}." if lacking else "You have everything.")
     saves = [
         f"the {name} ({'est. ' * when.is_estimate}due {day_name(when.day, turn.today)})"
         for name, when in (due or {}).items()

@@ -47,6 +47,9 @@ async def binding(turn: Turn, ours: bool) -> Restrictions:
     return of(turn.index.lexicon, *kitchens)
 
 
-def describe(kitchen: Kitchen) -> list[str]:
-    avoided = [*kitchen.allergies, *kitchen.dislikes]
+def describe(lexicon: Lexicon, kitchen: Kitchen) -> list[str]:
+    avoided = [
+        f"“{name}” (by that word only)" if resolve(lexicon, [name]).words else name
+        for name in (*kitchen.allergies, *kitchen.dislikes)
+    ]
     return [*kitchen.diets, *([f"no {listing(avoided, 'or')}"] if avoided else [])]

@@ -56,6 +56,8 @@ class Change(Struct, omit_defaults=True):
     staples: dict[str, tuple[bool, bool]] = {}
     meals: list[Meal] = []
     never: list[str] = []
+    # By the kitchen's field, as (added, removed).
+    restrictions: dict[str, tuple[list[str], list[str]]] = {}
 
 
 class Search(Struct, frozen=True, omit_defaults=True):

@@ -15,7 +15,9 @@ from search.foods.units import Amount
 from search.foods.weights import convert
 
 # After USDA FoodKeeper's shorter figures.
-_DAYS_STORED: dict[Storage, int] = {"frozen": 120, "canned": 730, "dried": 365, "thawed": 2}
+_DAYS_STORED: dict[Storage, int] = {"frozen": 120, "canned": 730, "dried": 365}
+# These start a short life, whatever the food.
+_DAYS_LEFT: dict[str | None, int] = {"thawed": 2, "leftover": 3}
 _FRESH_AISLES = frozenset({"produce", "meat", "seafood", "dairy and eggs", "chilled", "bakery"})
 _PERISHABLE_DAYS = 60
 _RISKY_DAYS = 14
@@ -87,8 +89,8 @@ class Stock:
             return Due(lot.due, False)
         food = self._lexicon.find(name)
         days = food.entry.keeps if food else None
-        if lot.storage == "thawed":
-            days = _DAYS_STORED["thawed"]
+        if lot.storage in _DAYS_LEFT:
+            days = _DAYS_LEFT[lot.storage]
         elif lot.storage:
             days = max(days or 0, _DAYS_STORED[lot.storage])
         return Due(lot.since + timedelta(days), True) if days else None
@@ -96,13 +98,15 @@ class Stock:
     def perishes(self, name: str, lot: Lot) -> bool:
         """Dry rice past its date is still rice."""
         if lot.storage:
-            return lot.storage == "thawed"
+            return lot.storage in _DAYS_LEFT
         food = self._lexicon.find(name)
         if not food:
             return True
         return food.entry.aisle in _FRESH_AISLES and (food.entry.keeps or 0) <= _PERISHABLE_DAYS
 
     def is_risky(self, name: str) -> bool:
+        if any(lot.storage == "leftover" for lot in self.lots.get(name, ())):
+            return True
         food = self._lexicon.find(name)
         if not food or food.entry.aisle in ("produce", "bakery"):
             return False
@@ -119,6 +123,11 @@ class Stock:
         fresh = self._fresh(name, self.lots.get(name, ()))
         if due and not fresh:
             fresh = list(self.lots.get(name, ()))
+        if storage == "leftover":
+            # Cooked rice stands beside the dry, and does not replace it.
+            rest = [lot for lot in fresh if lot.storage != storage]
+            self._put(name, [Lot(self._today, amount, due, storage), *rest])
+            return
         first, *others = fresh or [Lot(self._today)]
         if storage and storage != first.storage:
             first = Lot(self._today, first.amount, None, storage)
@@ -171,17 +180,15 @@ class Stock:
         self._put(name, kept)
         return wanted
 
-    def move(self, name: str, storage: Storage) -> None:
-        """Freezing or thawing starts a new shelf life."""
+    def move(self, name: str, storage: Storage) -> bool:
+        """Freezing or thawing starts a new shelf life, unless a stated date has passed."""
         lots = self.lots.get(name) or (Lot(self._today),)
-        moving = [lot for lot in lots if lot.storage == "frozen"] if storage == "thawed" else []
-        self._put(
-            name,
-            [
-                Lot(self._today, lot.amount, None, storage) if lot in (moving or lots) else lot
-                for lot in lots
-            ],
-        )
+        sound = [lot for lot in lots if not lot.due or self._fresh(name, (lot,))]
+        frozen = [lot for lot in sound if lot.storage == "frozen" and storage == "thawed"]
+        moving = frozen or sound
+        moved = [Lot(self._today, lot.amount, None, storage) for lot in moving]
+        self._put(name, [*moved, *(lot for lot in lots if lot not in moving)])
+        return bool(moving)
 
     def settle_expired(self, name: str, is_kept: bool) -> None:
         """Its owner has looked: it is gone, or good for a little longer."""

@@ -52,7 +52,7 @@ async def command(turn: Turn, argument: str) -> Replies:
 
 @on_press(Browse)
 async def _browse(turn: Turn, action: Browse) -> Replies:
-    ours = cook.default_kitchen(turn)
+    ours = turn.has_home
     filters = Filters(await restrictions.binding(turn, ours))
     query = queries.build(turn, [turn.kitchen(ours)], filters)
     skip = min(max(action.skip, 0), limits.RESULTS)

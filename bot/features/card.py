@@ -1,8 +1,9 @@
 """A recipe's card."""
 
+import re
 from urllib.parse import urlsplit
 
-from bot import limits, queries, restrictions
+from bot import limits, purchases, queries, restrictions
 from bot.actions import Card, Cooked, Correct, Have, Never, OutOf, Rescale, Save, Shop, ref
 from bot.features import rate, swap
 from bot.limits import Refusal
@@ -11,10 +12,12 @@ from bot.state import Kitchen
 from bot.text import bold, duration, in_rows, italic, joined, lines, listing, paragraphs, text
 from bot.turn import Replies, Turn, on_press
 from search.foods.coverage import Coverage, Match
+from search.foods.lexicon import Food
 from search.foods.lines import Line
 from search.foods.scaling import scaled_line
 from search.foods.units import System
 from search.index.query import Filters, Hit
+from search.labels.diets import ALLERGENS
 from search.labels.profile import Profile
 
 _CHECK_LABELS = (
@@ -22,6 +25,7 @@ _CHECK_LABELS = (
     "With an allergy, always check the labels."
 )
 _MOST_FOOD_BUTTONS = 20
+_COOKED = re.compile(r"\b(?:cooked|left-?over|rotisserie)\b", re.I)
 
 
 def servings_for(turn: Turn, ours: bool, profile: Profile, wanted: int) -> int:
@@ -35,10 +39,13 @@ def factor_for(profile: Profile, servings: int) -> float:
     return servings / max(round(profile.servings), 1)
 
 
-async def covered(turn: Turn, ours: bool, recipe_id: str) -> tuple[Profile, Coverage, Hit]:
+async def covered(
+    turn: Turn, ours: bool, recipe_id: str, with_pantry: bool = True
+) -> tuple[Profile, Coverage, Hit]:
     profile = await turn.profile(recipe_id)
     filters = Filters(await restrictions.binding(turn, ours))
-    coverage = queries.coverage(turn, queries.build(turn, [turn.kitchen(ours)], filters))
+    query = queries.build(turn, [turn.kitchen(ours)], filters, only_named=not with_pantry)
+    coverage = queries.coverage(turn, query)
     hit = turn.index.explain(recipe_id, coverage)
     assert hit, "it has a profile"
     return profile, coverage, hit
@@ -47,8 +54,13 @@ async def covered(turn: Turn, ours: bool, recipe_id: str) -> tuple[Profile, Cove
 @on_press(Card, Rescale)
 async def show(turn: Turn, action: Card) -> Replies:
     ours = action.ours
-    profile, coverage, hit = await covered(turn, ours, action.recipe)
+    # A group must not learn from the ticks what is in someone's own pantry.
+    with_pantry = ours or not turn.group
+    profile, coverage, hit = await covered(turn, ours, action.recipe, with_pantry)
     servings = servings_for(turn, ours, profile, action.servings)
+    factor = factor_for(profile, servings)
+    short = purchases.too_little(turn, turn.kitchen(ours), coverage, hit, factor)
+    to_buy = [*hit.missing, *(f"more {name}" for name in short)] if with_pantry else []
     units = turn.settings(ours).units
     system: System | None = (
         "metric" if action.units == "metric" else "us" if action.units == "us" else units
@@ -64,15 +76,19 @@ async def show(turn: Turn, action: Card) -> Replies:
         warning = "⚠️ This doesn't fit everyone in the household."
 
     ingredients = [
-        _ingredient(turn, line, factor_for(profile, servings), system, coverage)
+        _ingredient(turn, line, factor, system, coverage if with_pantry else None)
         for line in profile.lines
     ]
     steps = [f"{number}. {step}" for number, step in enumerate(profile.recipe.directions, 1)]
     words = paragraphs(
         bold(warning) if warning else "",
-        lines(bold(profile.recipe.title), _facts(profile, servings), _nutrition(profile)),
+        lines(bold(profile.recipe.title), _facts(profile, servings), nutrition(profile)),
         lines(*ingredients),
-        f"To buy: {', '.join(hit.missing)}." if hit.missing else "",
+        lines(
+            f"To buy: {', '.join(to_buy)}." if to_buy else "",
+            _only_in_steps(profile, coverage),
+            allergens(profile),
+        ),
         lines(*steps),
         lines(profile.recipe.notes or "", _rennet(profile), _source(profile, hit)),
     )
@@ -80,7 +96,7 @@ async def show(turn: Turn, action: Card) -> Replies:
     send = turn.privately if own_conflicts else turn.reply
     card = send(
         words,
-        *_buttons(action, hit, servings, system, factor_for(profile, servings)),
+        *_buttons(action, hit, servings, system, factor),
         kind="update"
         if isinstance(action, Rescale) and not (own_conflicts and turn.group)
         else "message",
@@ -97,7 +113,19 @@ def _facts(profile: Profile, servings: int) -> Text:
     return joined(" · ", [serves, time, profile.cuisine or "", *profile.categories[:2]])
 
 
-def _nutrition(profile: Profile) -> Span | str:
+def allergens(profile: Profile) -> str:
+    found = [tag for tag in ALLERGENS if tag in profile.tags]
+    return f"Allergens: {', '.join(found)}." if found else ""
+
+
+def _only_in_steps(profile: Profile, coverage: Coverage) -> str:
+    listed = {food for line in profile.lines for food in line.phrase.traces}.union(profile.foods)
+    covers = {food: coverage.cover([food]) for food in profile.mentioned - listed}
+    names = [f.name for f, cover in covers.items() if not cover or cover.match != Match.STAPLE]
+    return f"The steps also mention {listing(sorted(names))}." if names else ""
+
+
+def nutrition(profile: Profile) -> Span | str:
     if not (n := profile.nutrition):
         return ""
     macros = f"{n.protein:.0f} g protein, {n.fat:.0f} g fat, {n.carbs:.0f} g carbs"
@@ -105,18 +133,26 @@ def _nutrition(profile: Profile) -> Span | str:
 
 
 def _ingredient(
-    turn: Turn, line: Line, factor: float, system: System | None, coverage: Coverage
+    turn: Turn, line: Line, factor: float, system: System | None, coverage: Coverage | None
 ) -> Text:
     if not line.is_ingredient:
         return text(bold(line.text) if line.is_heading else line.text)
     words = scaled_line(turn.index.lexicon, line, factor, system)
+    if not coverage:
+        return text("• ", words)
     covers = [coverage.cover(need) for need in line.phrase.needs]
     swaps = [cover.by.name for cover in covers if cover and cover.match == Match.SWAP]
     has = all(covers) if covers else bool(coverage.typed_in(line.text))
     remark = f" (use your {listing(swaps)})" if swaps else ""
+    if _COOKED.search(line.text) and any(c and _is_raw_meat(c.by) for c in covers):
+        remark += " (if yours is raw, cook it through first)"
     if not has and line.optional and "optional" not in words.lower():
         remark = " (optional)"
     return text("✓ " if has else "○ ", words, italic(remark) if remark else "")
+
+
+def _is_raw_meat(food: Food) -> bool:
+    return food.entry.aisle in ("meat", "seafood") and not _COOKED.search(food.name)
 
 
 def _rennet(profile: Profile) -> str:
@@ -188,4 +224,5 @@ async def _correct(turn: Turn, action: Correct) -> Replies:
         raise Refusal("There's nothing on this card to change.")
     shown = buttons[:_MOST_FOOD_BUTTONS]
     question = "Which do you have?" if action.has else "Which are you out of?"
-    return [turn.reply(question, *in_rows(shown, 3 if len(shown) <= 15 else 4))]
+    send = turn.reply if action.ours else turn.privately
+    return [send(question, *in_rows(shown, 3 if len(shown) <= 15 else 4))]

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 from msgspec import structs
 
-from bot import limits, queries, restrictions
+from bot import limits, purchases, queries, restrictions
 from bot.actions import Card, Choices, Loosen, Narrow, Results, Run, ref
 from bot.features import freshness
 from bot.messages import Button, Reply, Span
@@ -17,7 +18,7 @@ from bot.turn import Replies, Turn, on_press
 from bot.understand.meaning import Wishes
 from search.index.query import Filters, Hit, Query
 
-PAGE = 5
+PAGE, _PAGES_WEIGHED = 5, 8
 # For this long, "nothing to buy" or /category goes on from the foods last named.
 _FOLLOW_UP_SECONDS = 1800
 _TOO_BROAD = frozenset({"main", "baked goods"})
@@ -115,7 +116,10 @@ async def show(
     also: Iterable[Button | None] = (),
     page: Results | None = None,
 ) -> Replies:
-    query = await query_for(turn, ours, search)
+    is_blind = _must_hide_pantry(turn, ours) and bool(search.named or search.title)
+    query = await query_for(
+        turn, ours, structs.replace(search, only_named=True) if is_blind else search
+    )
     if not search.title:
         query = await turn.taste.nudge(turn.index, query, turn.me)
     digest, skip = _digest(query), 0
@@ -124,16 +128,24 @@ async def show(
             skip = min(max(page.skip, 0), limits.RESULTS)
         else:
             lead = "The pantry or the filters are different now, so here is the top again."
-    hits = await asyncio.to_thread(_hits, turn, search, query, skip)
+    amounts = Kitchen() if is_blind else turn.kitchen(ours)
+    hits, short = await asyncio.to_thread(_page, turn, amounts, search, query, skip)
     if hits:
         if search == Search() and not skip:
             await _note_leader(turn, ours, hits[0])
-        reply = _results(turn, ours, search, query, hits, skip, lead, also)
+        reply = _results(turn, ours, search, query, hits, short, skip, lead, also)
     else:
         words, buttons = await asyncio.to_thread(_way_out, turn, ours, search, query, skip)
         note = filters_note(turn, ours, search, query)
         reply = turn.reply(paragraphs(lead, words, note), buttons, also, recipes=())
+    if _must_hide_pantry(turn, ours) and not is_blind:
+        reply = replace(reply, to=turn.person)
     return [reply, *await freshness.ask(turn, ours)]
+
+
+def _must_hide_pantry(turn: Turn, ours: bool) -> bool:
+    """In a group, dishes come from the foods said aloud, or else in private."""
+    return bool(turn.group and not ours and turn.me.pantry)
 
 
 async def _note_leader(turn: Turn, ours: bool, hit: Hit) -> None:
@@ -151,11 +163,24 @@ async def _note_leader(turn: Turn, ours: bool, hit: Hit) -> None:
         await turn.ensure(turn.owner(ours), note)
 
 
-def _hits(turn: Turn, search: Search, query: Query, skip: int, count: int = PAGE + 1) -> list[Hit]:
-    """One more than a page, to know whether to offer More."""
-    if search.title:
-        return turn.index.find(search.title, query, count, skip)
-    return turn.index.search(query, count, skip)
+def _page(
+    turn: Turn, kitchen: Kitchen, search: Search, query: Query, skip: int
+) -> tuple[list[Hit], dict[str, list[str]]]:
+    """One hit more than a page, to know whether to offer More; by id, what is in short supply."""
+    index, limit = turn.index, query.filters.most_missing
+    fetch = (
+        partial(index.find, search.title, query) if search.title else partial(index.search, query)
+    )
+    if not any(lot.amount for lots in kitchen.pantry.values() for lot in lots):
+        return fetch(PAGE + 1, skip), {}
+    coverage = queries.coverage(turn, query)
+    # The index knows no amounts, so a limit on purchases is applied again here.
+    hits = fetch(PAGE + 1, skip) if limit is None else fetch(skip + _PAGES_WEIGHED * PAGE, 0)
+    short = {hit.id: purchases.too_little(turn, kitchen, coverage, hit) for hit in hits}
+    if limit is not None:
+        within = [hit for hit in hits if len(hit.missing) + len(short[hit.id]) <= limit]
+        hits = within[skip:][: PAGE + 1]
+    return hits, short
 
 
 def _digest(query: Query) -> str:
@@ -172,6 +197,7 @@ def _results(
     search: Search,
     query: Query,
     hits: list[Hit],
+    short: dict[str, list[str]],
     skip: int,
     lead: str,
     also: Iterable[Button | None],
@@ -183,10 +209,10 @@ def _results(
     due = turn.stock(turn.kitchen(ours)).due_soon() if is_private and query.urgent else None
     if not lead and not size and not search.title:
         lead = "The pantry is empty, so here are some simple dishes. Tell me what you have!"
-    elif not lead and (turn.group or ours):
+    elif not lead and (turn.group or ours) and not (search.named or search.title):
         lead = f"From {turn.whose(ours)} pantry:"
     entries = [
-        queries.describe(turn, number, hit, size * is_private, due)
+        queries.describe(turn, number, hit, size * is_private, due, short.get(hit.id, ()))
         for number, hit in enumerate(shown, skip + 1)
     ]
     has_more = len(hits) > PAGE and skip + PAGE < limits.RESULTS
@@ -202,7 +228,9 @@ def _results(
             for name in [*kinds][:2]
         ]
         controls.append(Choices(ours, key, "categories").button("Categories"))
-    mine = Results(False).button("From my pantry") if ours and turn.group else None
+    mine = (
+        Results(False).button("From my pantry") if turn.group and (ours or search.named) else None
+    )
     return turn.reply(
         paragraphs(lead, lines(*entries), filters_note(turn, ours, search, query)),
         [Card(ours, hit.id).button(str(number)) for number, hit in enumerate(shown, skip + 1)],
@@ -231,7 +259,7 @@ def _wishes_in_words(search: Search) -> dict[str, str]:
 def _in_force(turn: Turn, ours: bool, search: Search, query: Query) -> str:
     said = [*_facets(query.filters).values(), *_wishes_in_words(search).values()]
     if not turn.group:
-        said += restrictions.describe(turn.me)
+        said += restrictions.describe(turn.index.lexicon, turn.me)
     if ours and turn.has_home:
         said.append("fits everyone")
     filters = " · ".join(filter(None, said))
@@ -266,10 +294,10 @@ def _way_out(
     if skip:
         return "That's all I found.", [again]
     suits = " that fits the filters" if query.filters.restrictions else ""
+    if search.title and suits and turn.index.find(search.title, Query(()), 1):
+        return f"I have {quoted([search.title])}, but no recipe for it{suits}.", [again]
     if search.title:
-        return f"I found no recipe called {quoted([search.title])}{suits}. Try fewer words.", [
-            again
-        ]
+        return f"I found no recipe called {quoted([search.title])}. Try fewer words.", [again]
     if not turn.index.size:
         return "The cookbook is empty. Its owner can add to it with “pantrybot recipes add”.", []
 

@@ -123,7 +123,7 @@ async def respond(turn: Turn, meaning: Meaning) -> Replies:
         kitchen.confirmation = confirmation if to_confirm else ""
         return to_confirm
 
-    to_confirm = await turn.once(turn.owner(ours), apply)
+    to_confirm, _ = await turn.change(ours, apply)
     if to_confirm and not (allergies or dislikes or meaning.diets):
         return [_confirm(turn, ours, to_confirm, confirmation)]
     said = ["Noted." if allergies or dislikes or meaning.diets else "Done."]

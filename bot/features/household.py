@@ -58,7 +58,7 @@ async def command(turn: Turn, argument: str) -> Replies:
 
     home = turn.kitchen(True)
     names = [member.name or "someone" for member in home.members.values()]
-    own = restrictions.describe(home)
+    own = restrictions.describe(turn.index.lexicon, home)
     words = lines(
         bold(f"The {home.title} household" if home.title else "The household"),
         f"{counted(len(home.pantry), 'food')} in the pantry, {len(home.shopping)} on the list.",

@@ -11,7 +11,7 @@ from anyio import BrokenWorkerProcess, to_process
 
 from bot import limits, queries, restrictions
 from bot.actions import Card, Run
-from bot.features import own_recipes
+from bot.features import card, own_recipes
 from bot.limits import Refusal
 from bot.messages import Attachment, DownloadError, File, Reply
 from bot.state import Kitchen, OwnRecipes
@@ -19,7 +19,6 @@ from bot.text import bold, clipped, counted, duration, joined, lines, paragraphs
 from bot.turn import Replies, Turn
 from search.index.identity import content_id
 from search.index.personal import personal_id
-from search.labels.diets import ALLERGENS
 from search.labels.profile import Profile
 from search.recipe import Recipe
 from search.sources.pasted import read_pasted
@@ -44,6 +43,8 @@ class _Outcome:
     added: int = 0
     updated: int = 0
     repeated: int = 0
+    # Older recipes with the title of a new one. Only their owner knows if they are the same dish.
+    namesakes: list[str] = field(default_factory=list)
 
 
 def is_meant(turn: Turn, message: str) -> bool:
@@ -154,6 +155,9 @@ def _merge(own: OwnRecipes, recipes: list[Recipe]) -> _Outcome:
             outcome.added += not older
             own.recipes[id], by_content[content_id(recipe)] = recipe, id
         outcome.read[id] = own.recipes[id]
+    titles = {recipe.title.lower() for recipe in outcome.read.values()}
+    rest = ((id, recipe) for id, recipe in own.recipes.items() if id not in outcome.read)
+    outcome.namesakes = [id for id, recipe in rest if recipe.title.lower() in titles]
     limits.check_size(len(own.recipes), limits.OWN_RECIPES, "recipes in one cookbook")
     megabytes = -(-len(msgspec.json.encode(own)) // 10**6)
     limits.check_size(megabytes, limits.OWN_RECIPES_BYTES // 10**6, "MB in one cookbook")
@@ -178,14 +182,13 @@ async def _report_one(turn: Turn, outcome: _Outcome, id: str, profile: Profile) 
         counted(len(recipe.directions), "step"),
         *profile.categories[:2],
     ]
-    allergens = [tag for tag in ALLERGENS if tag in profile.tags]
     fits = not profile.conflicts(await restrictions.binding(turn, turn.has_home))
     verdict = f"Saved to {place}." if outcome.added else f"Updated in {place}."
     words = paragraphs(
         lines(bold(clipped(recipe.title, 200)), joined(" · ", facts)),
         lines(
             f"Foods: {', '.join(need.name for need in profile.needs if need.foods)}.",
-            f"Allergens: {', '.join(allergens)}." if allergens else "",
+            card.allergens(profile),
             _not_understood([profile]),
         ),
         lines(
@@ -195,7 +198,8 @@ async def _report_one(turn: Turn, outcome: _Outcome, id: str, profile: Profile) 
         ),
     )
     buttons = [Card(turn.has_home, id).button("Open"), own_recipes.Discard(id).button("Delete")]
-    return turn.reply(words, buttons)
+    namesakes = [own_recipes.Discard(id).button("Delete the older one") for id in outcome.namesakes]
+    return turn.reply(words, buttons, namesakes[:1])
 
 
 def _report_many(

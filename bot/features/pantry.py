@@ -25,6 +25,7 @@ def with_amounts(name: str, amounts: list[Amount]) -> str:
     if len(amounts) != 1:
         return f"{name} ({' + '.join(map(str, amounts))})" if amounts else name
     [amount] = amounts
+    name = name.removeprefix("canned ") if amount.unit == "can" else name
     start, space, last = name.rpartition(" ")
     if amount.unit is None and amount.quantity > 1 and singular(last) == last and last[-1] != "s":
         name = start + space + plural(last)
@@ -92,7 +93,9 @@ async def _answer(turn: Turn, ours: bool, question: str) -> Reply | None:
 
 def _entry(turn: Turn, stock: Stock, name: str) -> str:
     lots = stock.lots[name]
-    remarks: list[str] = sorted({lot.storage for lot in lots if lot.storage})
+    remarks: list[str] = sorted(
+        {lot.storage for lot in lots if lot.storage and lot.storage not in name}
+    )
     due = stock.due(name, lots[0])
     if due and due.day < turn.today:
         if stock.perishes(name, lots[0]) or not due.is_estimate:
@@ -142,7 +145,7 @@ async def shelf(turn: Turn, action: Shelf) -> Replies:
     page = max(min(action.page, pages - 1), 0)
     foods = [Shelf(ours, page, ref(n)).button(f"✕ {n}") for n in names[page * _PAGE :][:_PAGE]]
     controls = [Shelf(ours, number).button(label) for label, number in pager(page, pages)]
-    words = text(f"{lead}Tap what is gone from {_title(turn, ours).lower()}.")
+    words = text(f"{lead}Tap what is gone from {turn.whose(ours) if ours else 'your'} pantry.")
     last_row = [*controls, undo, Shelf(ours, -1).button("Done")]
     rows = in_rows(foods, 4 if len(foods) > 12 else 3)
     return [_say(turn, ours, words, *rows, last_row, update=turn.is_press)]

@@ -28,6 +28,7 @@ class Restocked(NamedTuple):
 class _Report:
     added: list[str] = field(default_factory=list)
     had: list[str] = field(default_factory=list)
+    counted: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -38,12 +39,24 @@ def changes_pantry(meaning: Meaning) -> bool:
     return bool(meaning.have or meaning.bought or meaning.gone or meaning.moved)
 
 
+def _is_about_ours(turn: Turn, meaning: Meaning) -> bool:
+    """In a group, "the milk expires tomorrow" is about whichever pantry has milk."""
+    if not turn.group or meaning.bought or any(not item.dates for item in meaning.have):
+        return False
+    items = (*meaning.have, *meaning.gone, *meaning.moved)
+    own, shared = (
+        any(_held_as(turn, turn.stock(kitchen), item) for item in items)
+        for kitchen in (turn.me, turn.kitchen(True))
+    )
+    return shared and not own
+
+
 async def apply(turn: Turn, meaning: Meaning, search: Search | None = None) -> Restocked:
     # What is bought from a group's list is the group's.
     is_from_list = turn.has_home and any(
         shopping.listed_as(turn, turn.kitchen(True), item.name) for item in meaning.bought
     )
-    ours = turn.means_ours(meaning.is_ours or is_from_list)
+    ours = turn.means_ours(meaning.is_ours or is_from_list or _is_about_ours(turn, meaning))
 
     def restock(kitchen: Kitchen) -> _Report:
         stock, report = turn.stock(kitchen), _Report()
@@ -55,7 +68,11 @@ async def apply(turn: Turn, meaning: Meaning, search: Search | None = None) -> R
             _add(turn, kitchen, item, report)
         for item in meaning.moved:
             name = stock.name_of(item.name)
-            stock.move(name, item.storage or "frozen")
+            if not stock.move(name, item.storage or "frozen"):
+                report.notes.append(
+                    f"⚠️ The {name} is past its date; freezing doesn't make it safe."
+                )
+                continue
             use = ", so use it within two days" if item.storage == "thawed" else ""
             report.notes.append(f"The {name} is {item.storage or 'frozen'}{use}.")
         if search:
@@ -68,7 +85,7 @@ async def apply(turn: Turn, meaning: Meaning, search: Search | None = None) -> R
     further = [
         _ask_date(turn, ours, i) for i in (*meaning.have, *meaning.bought) if len(i.dates) > 1
     ]
-    if report.ticked:
+    if is_from_list:
         further += await shopping.updates(turn)
     words = _in_words(turn, ours, report, meaning)
     return Restocked(ours, words, undo, not named.issuperset(held.lots), further)
@@ -93,7 +110,9 @@ def _declare(turn: Turn, stock: Stock, item: Item, report: _Report) -> None:
     name = stock.name_of(item.name)
     is_new = name not in stock.lots or name in stock.expired()
     stock.declare(name, item.amount, _sure_date(item), item.storage)
-    if is_new or item.amount or item.storage:
+    if item.amount and not is_new and item.storage != "leftover":
+        report.counted.append(_shown(item, [item.amount]))
+    elif is_new or item.amount or item.storage:
         report.added.append(_shown(item, [item.amount] if item.amount else []))
     elif not item.dates:
         report.had.append(_shown(item, []))
@@ -105,8 +124,10 @@ def _add(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
     name, amounts = stock.name_of(item.name), [item.amount] if item.amount else []
     if listed := shopping.listed_as(turn, kitchen, item.name):
         amounts = amounts or shopping.amounts_of(turn, kitchen, listed)
-        del kitchen.shopping[listed]
-        report.ticked.append(listed)
+        if rest := shopping.settle(turn, kitchen, listed, item.amount):
+            report.notes.append(f"Still to buy: {pantry.with_amounts(listed, [rest])}.")
+        else:
+            report.ticked.append(listed)
     had_some = bool(stock.amounts(name))
     stock.add(name, amounts, _sure_date(item), item.storage)
     report.added.append(_shown(item, amounts))
@@ -116,10 +137,9 @@ def _add(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
     _note_date(turn, item, report)
 
 
-def _take_out(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
-    stock, lexicon = turn.stock(kitchen), turn.index.lexicon
-    name = stock.name_of(item.name)
-    # "Out of rice" takes the basmati too; "out of basmati" takes what was stored as "rice".
+def _held_as(turn: Turn, stock: Stock, item: Item) -> list[str]:
+    """Rice means the basmati too, and basmati means what was stored as rice."""
+    lexicon = turn.index.lexicon
     kinds = [
         held
         for held in stock.lots
@@ -127,7 +147,12 @@ def _take_out(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None
     ]
     if not kinds and item.food and item.food.parent and not item.food.entry.distinct:
         kinds = [held for held in stock.lots if lexicon.find(held) is item.food.parent]
-    names = kinds or [held for held in [name] if held in stock.lots]
+    return kinds or [held for held in [stock.name_of(item.name)] if held in stock.lots]
+
+
+def _take_out(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
+    stock = turn.stock(kitchen)
+    name, names = stock.name_of(item.name), _held_as(turn, stock, item)
     if item.amount and names:
         first = name if name in names else names[0]
         if stock.take(first, item.amount) is None:
@@ -149,11 +174,15 @@ def _in_words(turn: Turn, ours: bool, report: _Report, meaning: Meaning) -> str:
     place = f"{turn.whose(ours)} pantry"
     if turn.group and not ours:
         # Whether it was there already is not the group's business.
-        report.added, report.had = report.added + report.had, []
+        report.added += report.had + report.counted
+        report.had, report.counted = [], []
         report.removed, report.absent = report.removed + report.absent, []
     said = []
     if report.added:
         said.append(f"Added {listing(report.added)}" + ("." if is_plain else f" to {place}."))
+    if report.counted:
+        subject = "You now have" if is_plain else f"{capitalized(place)} now has"
+        said.append(f"{subject} {listing(report.counted)}.")
     if report.had:
         subject = "You" if is_plain else capitalized(place)
         said.append(f"{subject} already had {listing(report.had)}.")

@@ -17,6 +17,7 @@ from search.foods.units import Amount
 LIVE = "list"
 _PAGE = 16
 _VERB = re.compile(r"(?:(add)|(remove|delete|drop)|(clear|empty)$|page (\d{1,2})$)\b\s*", re.I)
+_NEARLY_ALL = 0.85
 _FROM_THE_TAP = frozenset({"water", "ice"})
 
 
@@ -39,7 +40,38 @@ def listed_as(turn: Turn, kitchen: Kitchen, name: str) -> str | None:
     return next(fitting, None)
 
 
+def settle(turn: Turn, kitchen: Kitchen, name: str, bought: Amount | None) -> Amount | None:
+    """Takes a purchase off the list. Returns what is left to buy, if it was only a part."""
+    wanted = amounts_of(turn, kitchen, name)
+    del kitchen.shopping[name]
+    same = bought and len(wanted) == 1 and bought.to(wanted[0].unit)
+    if not same or same.quantity >= wanted[0].quantity * _NEARLY_ALL:
+        return None
+    rest = Amount(wanted[0].quantity - same.quantity, same.unit)
+    kitchen.shopping[name] = (Want(rest),)
+    return rest
+
+
+def _buy(turn: Turn, kitchen: Kitchen, name: str) -> str:
+    stock = turn.stock(kitchen)
+    stock.add(stock.name_of(name), amounts_of(turn, kitchen, name))
+    del kitchen.shopping[name]
+    return name
+
+
+async def _buy_all(turn: Turn) -> Replies:
+    names, undo = await turn.change(
+        turn.has_home, lambda kitchen: [_buy(turn, kitchen, name) for name in [*kitchen.shopping]]
+    )
+    if not names:
+        return [_view(turn)]
+    words = f"Moved {listing(names)} from the list to {turn.whose(True)} pantry."
+    return [turn.reply(words, [Run("cook").button("What can I cook?"), undo]), *await updates(turn)]
+
+
 async def command(turn: Turn, argument: str) -> Replies:
+    if argument.lower() == "bought":
+        return await _buy_all(turn)
     verb = _VERB.match(argument)
     if not argument or (verb and verb[4]):
         return [_view(turn, page=int(verb[4]) if verb else 0, update=bool(verb) and turn.is_press)]
@@ -155,10 +187,7 @@ async def _tick(turn: Turn, action: Tick) -> Replies:
         name = next((name for name in kitchen.shopping if ref(name) == action.food), None)
         if name is None:
             raise Refusal("That's already off the list.")
-        stock = turn.stock(kitchen)
-        stock.add(stock.name_of(name), amounts_of(turn, kitchen, name))
-        del kitchen.shopping[name]
-        return name
+        return _buy(turn, kitchen, name)
 
     name, undo = await turn.change(turn.has_home, move)
     words = f"Moved {name} to {turn.whose(True)} pantry."

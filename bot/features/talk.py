@@ -50,7 +50,10 @@ async def respond(turn: Turn, meaning: Meaning, is_whole_message: bool = True) -
     replies: Replies = []
     if diet.is_about_restrictions(meaning):
         with suppress(Replayed):
-            replies += await diet.respond(replace(turn, event_id=f"{turn.event_id}!"), meaning)
+            # A change of its own, which the pantry's must neither pass for nor take back.
+            message_id = turn.message_id and f"{turn.message_id}!"
+            apart = replace(turn, event_id=f"{turn.event_id}!", message_id=message_id)
+            replies += await diet.respond(apart, meaning)
     if meaning.has_unclear_allergy:
         replies.append(diet.ask_which_allergy(turn, meaning))
     search = _search(meaning)

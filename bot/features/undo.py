@@ -1,12 +1,15 @@
 """/undo and the Undo buttons."""
 
+from dataclasses import replace
+
 from bot import history
 from bot.actions import Undo
-from bot.features import shopping
+from bot.features import diet, shopping
 from bot.limits import Refusal
 from bot.state import Change, Kitchen
 from bot.text import listing
 from bot.turn import Replies, Turn, on_press
+from bot.understand.meaning import Avoided, Meaning
 
 _MOST_NAMED = 8
 
@@ -39,6 +42,10 @@ async def _undo(turn: Turn, action: Undo) -> Replies:
         raise Refusal("That's already undone, too old, or not yours to undo. Nothing changed.")
 
     change = await turn.once(turn.owner(action.ours), reverse)
+    if change.restrictions:
+        added, _ = change.restrictions.get("allergies", ([], []))
+        asking = Meaning(lifted=[*map(Avoided, added)], is_ours=action.ours)
+        return await diet.respond(replace(turn, event_id=f"{turn.event_id}!"), asking)
     whose, said = turn.whose(action.ours), []
     may_name = action.ours or not turn.group
     for what, names in (

@@ -211,3 +211,29 @@ async def test_a_pantry_that_stays_the_same_gets_other_dishes_on_other_days(worl
         leaders.append(first[0])
         await world.wait(days=1)
     assert len(set(leaders)) >= 3
+
+
+async def test_too_little_of_a_food_is_said_and_counts_as_a_purchase(ann):
+    assert "Needs more egg" in (await ann.says("I have 1 egg, mushrooms, cheddar")).text
+    assert "To buy: more egg" in (await ann.presses("1")).text
+    assert (await ann.says("nothing to buy")).recipes == []
+    assert "You now have 3 eggs" in (await ann.says("I have 3 eggs")).text
+    assert (await ann.says("nothing to buy")).titles == ["Mushroom frittata"]
+
+
+async def test_buying_a_part_leaves_the_rest_on_the_list(ann):
+    assert (
+        "Still to buy: 2 onions" in (await ann.says("/list 3 onions, milk", "bought 1 onion")).text
+    )
+    await ann.says("/list bought")
+    assert "3 onions" in (await ann.says("/pantry")).text and await ann.pantry() == [
+        "milk",
+        "onion",
+    ]
+
+
+async def test_in_a_group_a_date_or_a_loss_goes_to_the_pantry_that_has_the_food(small):
+    ann = small.person("Ann", small.group())
+    await ann.says("we have milk and rice", "milk expires tomorrow", "used up the rice")
+    pantry = (await small.kitchen(small.group())).pantry
+    assert [*pantry] == ["milk"] and pantry["milk"][0].due and await ann.pantry() == []

@@ -94,3 +94,52 @@ async def test_a_corrected_food_applies_before_anything_more_is_offered(store, c
         assert (await ann.says("/allergy celery", "I have rice")).titles == ["Rice bowl"]
         cookbook.library.own_foods.write_text('["soy sauce"]\ncontains = ["celery"]\n')
         assert (await ann.says("/cook")).titles == []
+
+
+async def test_a_group_sees_dishes_only_from_the_foods_said_there(small, ann):
+    await ann.says("I have mushrooms and cheddar")
+    there = ann.at(small.group())
+    answer = await there.says("bought 6 eggs")
+    assert {food for offer in answer.public.recipes for food in offer.uses} == {"egg"}
+    assert "✓" not in (await there.presses("1")).public.text
+    mine = await there.presses("From my pantry")
+    assert not mine.public and "mushrooms" in mine.recipes[0].uses
+
+
+async def test_a_ballot_that_nobody_is_in_suits_all_members(small, ann):
+    await ann.at(small.group()).says("/diet vegetarian", "we have chicken, rice, eggs")
+    ballot = await small.person("Bob", small.group()).says("/dinner")
+    assert ballot.recipes and not any("hicken" in title for title in ballot.titles)
+
+
+async def test_a_card_names_foods_that_only_the_steps_have(ann):
+    assert "The steps also mention peanuts" in (await ann.opens("Sesame chicken noodles")).text
+
+
+async def test_a_recipe_that_is_withheld_is_said_to_exist(ann):
+    assert "no recipe for it that fits" in (await ann.says("/allergy nuts", "/find satay")).text
+
+
+async def test_an_unknown_allergy_stays_marked_on_results(ann):
+    assert "by that word only" in (await ann.says("/allergy flimflam", NOODLES)).text
+
+
+async def test_undo_takes_back_a_dislike_and_asks_about_an_allergy(small, ann):
+    await ann.says("I have rice", "/allergy egg", "I hate olives", "/undo")
+    assert "Lift the allergy to egg?" in (await ann.says("/undo")).text
+    kitchen = await small.kitchen(ann.user)
+    assert (kitchen.dislikes, kitchen.allergies, [*kitchen.pantry]) == ([], ["egg"], ["rice"])
+
+
+async def test_freezing_does_not_revive_what_is_past_its_date(ann):
+    answer = await ann.says("chicken expired 3 days ago", "froze the chicken")
+    assert "doesn't make it safe" in answer.text
+    assert not any(offer.uses for offer in (await ann.says("/cook")).recipes)
+
+
+async def test_leftovers_last_three_days_and_the_dry_food_stays(small, ann):
+    await ann.says("I have 500 g rice", "I have leftover cooked rice")
+    await small.wait(days=4)
+    assert "can make you ill" in (await ann.says("/cook")).text
+    await ann.presses("It's gone")
+    assert "500 g rice" in (await ann.says("/pantry")).text

@@ -35,7 +35,10 @@ class Table:
     @classmethod
     async def lay(cls, turn: Turn, ballot: Ballot) -> Self:
         home = turn.kitchen(True)
-        residents = [id for id, member in home.members.items() if member.joined]
+        # Until someone is in, anyone in the household might be eating.
+        residents = [
+            id for id, member in home.members.items() if member.joined or not ballot.diners
+        ]
         ids = list(dict.fromkeys([*ballot.diners, *residents]))
         found = await turn.read(User(turn.platform, id).owner for id in ids)
         people = dict(zip(ids, found, strict=True))

@@ -70,7 +70,7 @@ def _ballot(table: Table) -> Reply:
             facts.append(f"Closes in {duration(minutes)}.")
     numbered = list(enumerate(dishes, 1))
     entries = lines(*(_entry(table, number, dish) for number, dish in numbered))
-    heads = f", for {len(ballot.diners)}" if ballot.diners else ""
+    heads = f" who is in, for {len(ballot.diners)}" if ballot.diners else ""
     words = paragraphs(
         lines(bold("What's for dinner?"), " ".join(facts)),
         entries or "I found no dish that fits everyone. Try another category, or other ideas.",
