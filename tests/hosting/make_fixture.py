@@ -49,7 +49,7 @@ async def alone(ann):
     await ann.says(f"I have {STOCK}", "I have quay chutney", "milk expires tomorrow", "/cook")
     await ann.says("froze the chicken", "cream till 3/4", "/staples add flour")
     await ann.says("/settings metric", "/settings servings 2", "/settings timezone Paris")
-    await ann.says("/remind 17:30", "/list 2 leeks, 200 g sugar")
+    await ann.says("/remind 17:30", "/list 2 leeks, 200 g sugar", "I have leftover couscous")
     for number, label in enumerate(("Save", "Add to list", "Cooked it", "Never again"), 1):
         offer = (await ann.says("/cook")).recipes[number - 1]
         await ann.presses(str(number))
