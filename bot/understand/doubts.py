@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from bot.understand import phrasebook as words
 from bot.understand.entries import Entry
+from bot.understand.leftovers import is_leftover
 from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
 from search.foods.text import singular
 
@@ -19,6 +20,7 @@ def settle(statements: list[Statement], said: list[str]) -> None:
     _drop_mere_talk(statements)
     _keep_lists_whole(statements)
     _drop_accompaniments(statements)
+    _settle_leftovers(statements, said)
     _settle_bare_lists(statements, said)
     _settle_told_lists(statements)
     _keep_to_the_list(statements, said)
@@ -84,6 +86,15 @@ def _drop_accompaniments(statements: list[Statement]) -> None:
         if statement.role in LOSING:
             for entry in statement.entries[1:]:
                 entry.is_aside |= "with" in entry.lead and "along" not in entry.lead
+
+
+def _settle_leftovers(statements: list[Statement], said: list[str]) -> None:
+    """ "Leftover soup" is no wish for soup, and "rice from yesterday" no small talk."""
+    for statement in statements:
+        first = statement.entries[0] if statement.entries else None
+        is_plain = statement.role == BARE and statement.strays <= 1 and not statement.is_question
+        if is_plain and first and first.is_known and is_leftover(first, said):
+            statement.role = "have"
 
 
 def _settle_bare_lists(statements: list[Statement], said: list[str]) -> None:

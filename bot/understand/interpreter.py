@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+from bot.understand import leftovers
 from bot.understand import phrasebook as words
 from bot.understand.doubts import settle
 from bot.understand.entries import Entry
@@ -16,7 +17,7 @@ from bot.understand.wishes import add_wish, read_wishes
 from search.foods import vocabulary
 from search.foods.lexicon import Food, Lexicon
 from search.foods.text import singular
-from search.foods.units import Amount
+from search.foods.units import UNIT_BY_NAME, Amount
 
 _COMMANDS = {
     "unlist": ("list", "remove "), "staple": ("staples", "add "), "bring": ("dinner", "bring "),
@@ -25,6 +26,7 @@ _COMMANDS = {
 # Beside foods or wishes, these only ask for dishes: "I have leeks, surprise me".
 _VAGUE_COMMANDS = frozenset({("help", ""), ("foryou", ""), ("pair", "surprise")})
 _ASKING = frozenset({"ask", "ideas", "want", "must_use"})
+_PORTIONS = frozenset({"clove", "slice", "rasher", "stick", "stalk", "head", "bulb", "sprig"})
 
 
 class Interpreter:
@@ -44,6 +46,7 @@ class Interpreter:
         find_allergens(statements)
         if not self._is_argument:
             settle(statements, self._tokens.words)
+        self._name_the_heat(statements, pieces)
         self._restrictions.read(statements)
         for statement in statements:
             if statement.role == "want" and _names_a_recipe(statement):
@@ -73,17 +76,43 @@ class Interpreter:
                 "thanks" if "thanks" in said else "greeting" if "greeting" in said else None
             )
 
+    def _name_the_heat(self, statements: list[Statement], pieces: list[Piece]) -> None:
+        """To hate "spicy food" is to hate chillies, but to hate "spicy sausage" is not."""
+        said = self._tokens.words
+        named = {piece.start for piece in pieces if piece.food}
+        spicy = [
+            p for p in pieces if said[p.start] == "spicy" and {p.start, p.end}.isdisjoint(named)
+        ]
+        for piece in spicy[:3]:
+            for statement in statements:
+                is_within = statement.start <= piece.start < statement.end
+                if statement.cue and statement.is_waiting:
+                    is_within = said[statement.cue.end : piece.start] in ([], ["anything"])
+                    is_within &= statement.cue.end <= piece.start
+                if is_within and statement.role in ("dislike", "allergy", "lifted"):
+                    name = replace(piece, kind="name", food=self._lexicon["chili pepper"])
+                    statement.entries.append(Entry(name))
+
     def _items(self, statement: Statement) -> list[tuple[Entry, Item]]:
         """Its foods, and the unknown things that could be foods."""
         entries = [entry for entry in statement.entries if self._is_argument or not entry.is_aside]
         has_food = any(entry.food for entry in entries)
-        found = []
-        for entry in entries:
+        said, found = self._tokens.words, []
+        for entry in leftovers.join_dishes(entries, said):
             typed = self._tokens.typed(entry.name.start, entry.name.end).lower()
             storage = cast("Storage | None", entry.storage)
-            if food := self._food(entry):
+            is_leftover = leftovers.is_leftover(entry, said)
+            # "Bought cooked prawns."
+            is_leftover &= not statement.cue_text.endswith("bought")
+            if is_leftover and storage != "frozen":
+                storage = "leftover"
+            if is_leftover and leftovers.is_a_dish(entry):
+                # Under its bare name, the pantry would take a curry for curry powder.
+                name = f"leftover {typed.removeprefix('leftover ')}"
+                item = Item(name, None, entry.amount, "", storage, entry.dates)
+            elif food := self._food(entry):
                 guess = typed if entry.name.is_guess else ""
-                item = Item(food.name, food, _amount(entry), guess, storage, entry.dates)
+                item = Item(food.name, food, _amount(entry, said), guess, storage, entry.dates)
             elif self._is_argument or _could_be_food(entry, has_food):
                 item = Item(typed, None, entry.amount, "", storage, entry.dates)
                 self._meaning.unknown.append(typed)
@@ -227,9 +256,15 @@ def _put(items: list[Item], item: Item) -> None:
     items.append(item)
 
 
-def _amount(entry: Entry) -> Amount | None:
-    if entry.amount and not entry.amount.unit and entry.name.text.endswith(" cloves"):
-        return Amount(entry.amount.quantity, "clove")
+def _amount(entry: Entry, said: list[str]) -> Amount | None:
+    """The unit may be in the name as typed, or after it: "3 cloves of garlic", "4 ham slices"."""
+    if entry.amount and not entry.amount.unit and entry.food:
+        own = set(map(singular, entry.food.name.split()))
+        end = entry.name.end
+        end += said[end + 1 : end + 2] != ["of"]
+        for word in map(singular, said[entry.name.start : end]):
+            if word in _PORTIONS and word not in own:
+                return Amount(entry.amount.quantity, UNIT_BY_NAME[word])
     return entry.amount
 
 

@@ -9,7 +9,7 @@ import msgspec
 from search.foods.lexicon import Food
 from search.foods.units import Amount
 
-Storage = Literal["frozen", "thawed", "canned", "dried"]
+Storage = Literal["frozen", "thawed", "canned", "dried", "leftover"]
 # How to take foods that no words introduce: the argument of /add, /remove, /cook, /allergy ...
 Assume = Literal["have", "gone", "ask", "allergy", "dislike"]
 

@@ -31,6 +31,8 @@ def punctuate(pieces: list[Piece], tokens: Tokens, lexicon: Lexicon) -> list[Pie
         elif _is_emoji(piece) and _is_decoration(piece, last, written):
             if last and last.kind != "joint" and not is_waiting:
                 kept.append(_comma(piece.start))
+        elif piece.kind == "name" and last and _is_an_adjective(kept):
+            kept[-1:] = [Piece("word", last.start, last.end, "leftover"), piece]
         elif food := _in_brackets(kept, piece, tokens, lexicon):
             kept[-2:] = [replace(kept[-2], food=food, text=food.name.lower())]
         elif last and last.food and piece.kind == "word" and _opens_a_question(tokens, piece.start):
@@ -42,6 +44,11 @@ def punctuate(pieces: list[Piece], tokens: Tokens, lexicon: Lexicon) -> list[Pie
 
 def _comma(at: int) -> Piece:
     return Piece("joint", at, at, "comma")
+
+
+def _is_an_adjective(kept: list[Piece]) -> bool:
+    """ "Some left over rice", but not "eggs left over"."""
+    return kept[-1].text == "left over" and not any(piece.food for piece in kept[-2:])
 
 
 def _as_heading(kept: list[Piece], mark: str) -> Piece | None:

@@ -15,6 +15,7 @@ from bot.understand.tokens import Tokens, tokenize
 from search.labels.profile import Analyst
 
 _COMMAND = Cue(other="command")
+_EXCEPTING = frozenset({"except", "but", "apart", "bar", "besides", "minus", "other"})
 
 
 class Reader:
@@ -38,6 +39,7 @@ class Reader:
         pieces = punctuate(pieces, tokens, self._lexicon)
         commands = [] if assume else find_commands(tokens)
         commands = [command for command in commands if not _heads_a_list(command, pieces)]
+        commands = [command for command in commands if not _has_exceptions(command, tokens)]
         pieces = _without_commands(pieces, commands)
         statements = Grouper(self._mender.is_foreign, assume).read(pieces)
         meaning = Meaning()
@@ -68,6 +70,12 @@ def _heads_a_list(command: Command, pieces: list[Piece]) -> bool:
     at = bisect_left(pieces, command.end, key=lambda piece: piece.start)
     following = [piece for piece in pieces[at : at + 4] if piece.kind != "joint"]
     return bool(following) and following[0].kind in ("name", "amount")
+
+
+def _has_exceptions(command: Command, tokens: Tokens) -> bool:
+    """ "Got everything, except milk" must not tick off the milk."""
+    following = tokens.words[command.end : command.end + 3]
+    return command.argument == "bought" and not _EXCEPTING.isdisjoint(following)
 
 
 def _without_commands(pieces: list[Piece], commands: list[Command]) -> list[Piece]:

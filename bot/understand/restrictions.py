@@ -6,7 +6,7 @@ from bot.understand.meaning import Avoided, Meaning
 from bot.understand.statements import BARE, LOSING, OWNING, TALK, Statement
 from bot.understand.tokens import Tokens
 from search.foods.text import singular
-from search.labels.diets import DIETS, GROUPS
+from search.labels.diets import ALLERGENS, DIETS, GROUPS
 
 _PASSING = frozenset({"without", "no", "free", "dislike"})
 _UNCLAIMED = frozenset({BARE, TALK, "neutral"})
@@ -36,15 +36,25 @@ class Restrictions:
                 is_stated &= not statement.cue_text.startswith(("something", "pure"))
                 self._diet(cue.diet, statement.cue.start, is_stated)
             elif cue and cue.condition and statement.cue:
-                is_lifted = self._standing(statement.cue.start) == "lifted"
-                group = Avoided(cue.condition, GROUPS[cue.condition])
-                (meaning.lifted if is_lifted else meaning.allergies).append(group)
+                self._condition(cue.condition, statement, statement.cue.start)
         # The strongest word on a food is the one that counts.
         seen: set[object] = set()
         for listed in (meaning.allergies, meaning.dislikes, meaning.without, meaning.lifted):
             unique = {each.tags or each.name: each for each in reversed(listed)}
             listed[:] = [each for key, each in reversed(unique.items()) if key not in seen]
             seen.update(unique)
+
+    def _condition(self, group: str, statement: Statement, at: int) -> None:
+        meaning, tags = self._meaning, GROUPS[group]
+        if statement.cue_text.endswith("drink") and statement.end:
+            # "I don't drink" is about alcohol, unless it goes on to something else.
+            following = self._tokens.words[statement.start]
+            if following not in ("anymore", "at") and not any(
+                entry.name.tags == tags for entry in statement.entries
+            ):
+                return
+        kept = meaning.allergies if group in ALLERGENS else meaning.dislikes
+        (meaning.lifted if self._standing(at) == "lifted" else kept).append(Avoided(group, tags))
 
     def _avoided(self, statement: Statement) -> list[Avoided]:
         is_allergy = statement.role == "allergy"
@@ -62,6 +72,9 @@ class Restrictions:
                 found.append(Avoided(group, name.tags, None, guess))
             elif name.food:
                 found.append(Avoided(name.food.name, (), name.food, guess))
+            elif is_allergy and name.text in words.FIRST_NAMES:
+                # "/allergy Tom is allergic" names who, and not to what.
+                self._meaning.has_unclear_allergy |= not has_food
             elif self._is_argument or _could_be_avoided(entry, statement, has_food):
                 found.append(Avoided(typed))
                 self._meaning.unknown.append(typed)

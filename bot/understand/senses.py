@@ -15,6 +15,7 @@ _REACH = 14
 _ENDS = ("stop", "question", "line")
 # The roles from which each sense may take foods: "have" misleads in "I wheeze if I have nuts".
 _TAKES_FROM = {
+    "lifted": _UNCLAIMED | {"allergy"},
     "allergy": _UNCLAIMED | OWNING | LOSING | {"want", "without", "no", "dislike"},
     "dislike": _UNCLAIMED,
     "gone": _UNCLAIMED | {"no"},
@@ -56,6 +57,12 @@ def read_senses(statements: list[Statement], pieces: list[Piece], said: list[str
             role = (before or after) and _sense(" ".join([*before, "@", *after]), statement)
             if role:
                 read.append(_split_off(statement, listed, role))
+    # The word "allergy" that is left behind must not look for other foods.
+    lifted = {s.sentence for s in read if s.role == "lifted" and not s.cue}
+    for statement in read:
+        is_spent = all(entry.name.text.startswith("test") for entry in statement.entries)
+        if statement.role == "allergy" and statement.sentence in lifted and is_spent:
+            statement.role = "remark"
     statements[:] = read
 
 

@@ -1,5 +1,7 @@
 """Filters in words, and requests for dishes that use no set phrase."""
 
+import re
+
 import msgspec
 
 from bot.understand import phrasebook as words
@@ -14,6 +16,10 @@ _USUAL = (
     | {"food", "cuisine", "style", "less", "max", "most", "within", "tops", "me", "us", "be", "not"}
 )  # fmt: skip
 _UNDECIDED = frozenset({BARE, TALK, "remark", "want", "list", "must_use", "query"})
+_SWEET = re.compile(
+    r"(?<!not )\b(?:(?:something|anything|that is)(?: \w+ and)? sweet|sweet (?:treat|thing)s?)\b"
+    r"(?! (?:and|or) (?:sour|spicy|savou?ry|salty|sticky))"
+)
 
 
 def add_wish(meaning: Meaning, field: str, value: object) -> None:
@@ -39,11 +45,19 @@ def read_wishes(
                 add_wish(meaning, "categories", piece.category)
     if not (meaning.wants_ideas or meaning.have or meaning.bought):
         return
+    is_refused = any(s.role in RESTRICTING and not s.entries for s in statements)
+    if meaning.wants_ideas and not is_refused and _asks_for_sweets(pieces):
+        add_wish(meaning, "categories", "dessert")
     for diet in diets:
         add_wish(meaning, "diets", diet)
     # A stated time beats "quick", which is the shorter piece.
     for piece in sorted(wishes, key=lambda piece: piece.end - piece.start):
         add_wish(meaning, piece.text, piece.text == "high_protein" or piece.value)
+
+
+def _asks_for_sweets(pieces: list[Piece]) -> bool:
+    """ "Something sweet", but not "something sweet potato"."""
+    return bool(_SWEET.search(" ".join("_" if piece.food else piece.text for piece in pieces)))
 
 
 def _wishes(statements: list[Statement], pieces: list[Piece]) -> list[Piece]:

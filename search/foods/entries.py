@@ -45,6 +45,7 @@ class Entry(
     yields: tuple[str, ...] = ()
     swaps: tuple[str, ...] = ()
     made_from: tuple[str, ...] = ()
+    covers: tuple[str, ...] = ()
     contains: tuple[Tag, ...] = ()
     free_of: tuple[Tag, ...] = ()
     role: Role | None = None

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from search.foods import vocabulary
 from search.foods.entries import (
     DATA,
+    Allergen,
     Entry,
     LexiconError,
     Written,
@@ -44,7 +45,7 @@ class Food:
     kinds: list["Food"] = field(default_factory=list)
     # The parent first, then its parent.
     ancestors: tuple["Food", ...] = ()
-    # Itself and every food that it is a kind of or is made from.
+    # Itself and every food that it is a kind of, is made from or is covered by.
     holds: frozenset["Food"] = frozenset()
     tags: frozenset[str] = frozenset()
 
@@ -79,6 +80,7 @@ class Lexicon:
         self.names = _name_table(self.foods)
         self._by_name = {food.name: food for food in self.foods}
         self._link()
+        self._cover()
 
     @classmethod
     def load(cls, own_file: Path | None = None) -> "Lexicon":
@@ -147,6 +149,20 @@ class Lexicon:
             food.tags = frozenset(tags.difference(food.entry.free_of))
             held = {food, *food.ancestors}.union(*(other.holds for other in contents(food)))
             food.holds = frozenset(held)
+
+    def _cover(self) -> None:
+        """Adds the families that cut across kinds: a potato is a nightshade."""
+        allergens = set(get_args(Allergen))
+        members = {
+            family: self.referred(family, set(family.entry.covers) - allergens)
+            for family in self.foods
+            if family.entry.covers
+        }
+        for family in filter(members.__contains__, _in_order(members)):
+            tags, covered = allergens.intersection(family.entry.covers), set(members[family])
+            for food in self.foods:
+                if not (covered.isdisjoint(food.holds) and tags.isdisjoint(food.tags)):
+                    food.holds |= {family, *family.ancestors}
 
 
 def _float(text: str) -> float | None:

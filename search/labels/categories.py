@@ -145,6 +145,9 @@ class Categories:
             names.discard("pasta")
         if course is Course.MEAL and names <= _LIGHT and names and not makeup.is_filling:
             course = Course.SIDE
+        is_of_eggs = "breakfast" in names or evidence.headings[0][-1:] == ("egg",)
+        if course is Course.MEAL and makeup.is_dough and not is_of_eggs:
+            course = Course.SIDE
         if course is Course.DRINK:
             strong = evidence.share_of(self._kinds["cocktail"].needs)
             names.update(["cocktail"] * (strong > _DRINK_THAT_MAKES_A_COCKTAIL))

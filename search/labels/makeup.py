@@ -15,6 +15,7 @@ _SAVOURY_SIGNS = (
 )  # fmt: skip
 _SWEET_SIGNS = ("vanilla extract", "vanilla bean", "cocoa powder", "chocolate", "sweetener")
 _POURABLE = ("milk", "plant milk", "cream", "simple syrup", "lemon juice", "lime juice")
+_DOUGH = ("flour", "self-rising flour", "semolina", "egg", "egg yolk", "egg white", "milk", "cream")
 
 
 class Course(IntEnum):
@@ -33,6 +34,8 @@ class Makeup(NamedTuple):
     flesh: float
     # Enough for a dinner.
     is_filling: bool
+    # Nearly all flour, sugar, fat, eggs and milk.
+    is_dough: bool
     could_be_drunk: bool
     course: Course
 
@@ -45,6 +48,12 @@ class Taster:
         )
         self._flesh = frozenset(
             food for food in lexicon.foods if food.role == "protein" and food.tags & _FLESH
+        )
+        dough = {lexicon[name] for name in _DOUGH}
+        self._dough = frozenset(
+            food
+            for food in lexicon.foods
+            if food.role in ("sweet", "fat", "baking") or dough & {food, *food.ancestors}
         )
         self._cheese = lexicon["cheese"]
         self._pasta = frozenset({lexicon["pasta"], lexicon["noodles"]})
@@ -70,6 +79,8 @@ class Taster:
         pasta = evidence.share_of(self._pasta)
         is_filling = flesh > 0.1 or roles["protein"] > 0.25 or pasta > 0.2
         is_filling = is_filling or (flesh > 0.04 and flesh + cheese > 0.25)
+        is_dough = sum(share for food, share in shares.items() if food in self._dough) > 0.9
+        is_dough = is_dough and not (flesh or cheese or roles["vegetable"])
         if could_be_drunk and roles["drink"] > 0.4 and not signs and roles["baking"] < 0.005:
             course = Course.DRINK
         elif is_sweet:
@@ -80,4 +91,4 @@ class Taster:
             course = Course.SIDE
         else:
             course = Course.COMPONENT
-        return Makeup(is_sweet, is_savoury, flesh, is_filling, could_be_drunk, course)
+        return Makeup(is_sweet, is_savoury, flesh, is_filling, is_dough, could_be_drunk, course)

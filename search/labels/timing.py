@@ -21,17 +21,29 @@ _MINUTES_PER_LINE = 1
 _MINUTES_AT_LEAST = 7
 # For steps that name a slow method and no time.
 _UNTIMED = re.compile(
-    r"\b(?:(slow cooker|crock|rise|freeze)|(bake|roast|simmer|chill)|(cook|boil|fry|grill))"
+    r"\b(?:(slow.cook|crock|rise|freeze)"
+    r"|(bake|roast|simmer|chill|braise|stew\b|oven|cooker|cook slowly|cover and cook"
+    # Some recipes stop before the oven.
+    r"|top crust|unbaked|pastry.lined)"
+    r"|(cook|boil|fry|grill))"
+)
+# An order to cook slowly, as against "baked ham" and "bring to a simmer".
+_SLOW_STEP = re.compile(
+    r"(?:^|[.,;] |\b(?:and|then|let) )(?:(slow.cook)|(bake|roast|simmer|braise))\b"
 )
 _UNTIMED_MINUTES = (180, 35, 12)
 
 
 def estimate_minutes(steps: str, line_count: int) -> int:
     """From lower-cased steps: the times they name, plus preparation."""
-    waiting = sum(_minutes(steps, unit) for unit in _UNIT.finditer(steps))
+    units = list(_UNIT.finditer(steps))
+    waiting = sum(_minutes(steps, unit) for unit in units)
     if not waiting:
         methods = [match.lastindex or 1 for match in _UNTIMED.finditer(steps)]
         waiting = _UNTIMED_MINUTES[min(methods) - 1] if methods else 0
+    elif slow := _SLOW_STEP.search(steps, max(steps.find(". ", units[-1].end()), 0) or len(steps)):
+        # "Brown for 5 minutes. Bake until done."
+        waiting = max(waiting, _UNTIMED_MINUTES[(slow.lastindex or 1) - 1])
     return 5 * round((_MINUTES_AT_LEAST + waiting + _MINUTES_PER_LINE * line_count) / 5)
 
 

@@ -83,3 +83,28 @@ def test_the_check_names_faults_that_still_load(own_file, capsys):
     assert "[zorg] has no role" in printed
     assert "[blat] is free_of egg" in printed
     assert "[blat] has no row for 99999" in printed
+
+
+@pytest.mark.parametrize(
+    ("family", "barred", "allowed"),
+    [
+        ("nightshades", "ketchup, French fries, paprika, gnocchi, curry powder", "sweet potato"),
+        ("legumes", "hummus, tofu, peanut butter, soy sauce, dosa batter", "coffee beans"),
+        ("pulses", "falafel, baked beans, red lentils, gram flour", "vanilla bean"),
+        ("alliums", "garlic powder, pesto, chicken stock, ramps, chives, sausage", "fennel"),
+        ("citrus", "marmalade, lemon zest, ponzu, triple sec", "lemongrass"),
+        ("stone fruit", "prunes, apricot jam, kirsch, sloe gin", "cherry tomatoes"),
+        ("red meat", "bacon, beef stock, lard, venison", "chicken"),
+        ("pork", "ham, lard, gelatin, chorizo, Japanese curry roux", "beef"),
+        ("poultry", "chicken stock, duck fat, turkey bacon", "egg"),
+        ("chilli", "sriracha, cayenne, harissa, kimchi, shishito peppers", "black pepper"),
+    ],
+)
+def test_a_family_is_held_by_all_its_foods_and_their_products(lexicon, family, barred, allowed):
+    assert [name for name in barred.split(", ") if lexicon[family] not in lexicon[name].holds] == []
+    assert lexicon[family] not in lexicon[allowed].holds
+
+
+def test_a_marrow_is_a_vegetable_and_bone_marrow_is_not(lexicon):
+    assert (lexicon["marrow"].role, lexicon["marrow"].tags) == ("vegetable", frozenset())
+    assert "meat" in lexicon["bone marrow"].tags

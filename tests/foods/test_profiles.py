@@ -92,6 +92,12 @@ def test_water_stock_and_frying_oil_are_never_main(analyst):
         ("Grill 5 minutes per side. Keeps for 3 days.", 20),
         ("Simmer for 1 1/2 hours.", 100),
         ("Mince and toss.", 10),
+        ("Fill the pastry-lined plate. Cut slits in the top crust.", 45),
+        ("Place the rolls in a cooker and cook until done.", 45),
+        ("Brown for 5 minutes. Cover and simmer until tender.", 45),
+        ("Brown for 5 minutes. Slow-cook until tender.", 190),
+        ("Brown for 5 minutes. Bring to a simmer.", 15),
+        ("Bake until golden. This takes 10 minutes.", 20),
     ],
 )
 def test_time_is_estimated_from_the_steps(analyst, step, minutes):
@@ -115,3 +121,8 @@ def test_no_starter_step_names_a_food_that_is_not_listed(analyst):
     }
     assert len(unlisted) >= 300
     assert {title: found for title, found in unlisted.items() if found} == {}
+
+
+def test_the_pulses_of_a_food_processor_are_no_food(analyst, lexicon):
+    recipe = Recipe("Rice", RICE, ["Pulse the rice, about 10 pulses."])
+    assert lexicon["pulses"] not in analyst.profile(recipe).mentioned

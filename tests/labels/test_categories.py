@@ -131,3 +131,19 @@ def test_every_label_answers_to_its_own_name_but_running_text_has_no_typos(analy
     assert tuple(map(labels.category_named, labels.categories)) == labels.categories
     assert tuple(map(labels.cuisine_named, labels.cuisines)) == labels.cuisines
     assert labels.category_named("sopu", typos=False) is None
+
+
+@pytest.mark.parametrize(
+    ("title", "lines", "is_main"),
+    [
+        ("St. Joseph's zeppole", "1 cup water; 1/2 cup butter; 1 cup flour; 4 eggs", False),
+        ("Nana's puffs", "1 cup water; 1/2 cup butter; 1 cup flour; 4 eggs", False),
+        ("Homemade noodles", "3 cups flour; 3 eggs; 1/2 cup water", False),
+        ("Cheese noodles", "3 cups flour; 3 eggs; 200 g cheddar", True),
+        ("French omelette", "3 eggs; 1 tbsp butter", True),
+        ("Frittata", "6 eggs; 100 ml milk; 1 tbsp olive oil", True),
+        ("Plain quiche", "200 g flour; 100 g butter; 4 eggs; 300 ml cream", True),
+    ],
+)
+def test_dough_and_batter_are_no_main_but_an_egg_dish_is(categories, title, lines, is_main):
+    assert ("main" in categories(title, lines)) is is_main

@@ -255,3 +255,113 @@ def test_a_message_with_no_typo_does_not_load_the_dictionary(read, text):
     before = spelling.english.cache_info()
     read(text)
     assert spelling.english.cache_info() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("I have leftover cooked rice", {"rice": "leftover"}),
+        ("I have some left over rice", {"rice": "leftover"}),
+        ("leftover chili", {"chili con carne": "leftover"}),
+        ("some cooked pasta from yesterday", {"pasta": "leftover"}),
+        ("I have leftover curry", {"leftover curry": "leftover"}),
+        ("I have curry left over", {"leftover curry": "leftover"}),
+        ("I have last night's curry", {"leftover curry": "leftover"}),
+        ("leftover lasagne", {"leftover lasagne": "leftover"}),
+        ("leftover chicken curry and milk", {"leftover chicken curry": "leftover", "milk": None}),
+        ("leftovers: rice, cream", {"rice": "leftover", "cream": None}),
+        ("frozen leftover chili", {"chili con carne": "frozen"}),
+        ("I have 3 eggs left over", {"egg": None}),
+        ("I have 2 nights worth of rice", {"rice": None}),
+        ("leftover cream", {"cream": None}),
+        ("leftover chillies", {"chili pepper": None}),
+    ],
+)
+def test_only_what_was_cooked_is_a_leftover(read, text, stored):
+    assert {item.name: item.storage for item in read(text).have} == stored
+
+
+@pytest.mark.parametrize(
+    ("text", "lifted", "allergies"),
+    [
+        ("my son outgrew his egg allergy", ["egg"], []),
+        ("I have rice, she grew out of her egg allergy", ["egg"], []),
+        ("he no longer has an egg allergy", ["egg"], []),
+        ("I used to be allergic to egg", ["egg"], []),
+        ("my egg allergy test came back negative", ["egg"], []),
+        ("he outgrew his egg allergy but is still allergic to soy", ["egg"], ["soy"]),
+        ("tested negative for egg, positive for soy", ["egg"], ["soy"]),
+        ("he hasn't outgrown his egg allergy", [], ["egg"]),
+        ("I hope he has outgrown his egg allergy", [], ["egg"]),
+        ("I used to be allergic to egg and still am", [], ["egg"]),
+    ],
+)
+def test_an_allergy_is_lifted_only_when_it_is_plainly_over(read, text, lifted, allergies):
+    meaning = read(text)
+    assert (names(meaning.lifted), names(meaning.allergies)) == (lifted, allergies)
+
+
+@pytest.mark.parametrize(
+    ("text", "categories", "asked"),
+    [
+        ("something sweet", ("dessert",), []),
+        ("something sweet with apples", ("dessert",), ["apple"]),
+        ("something sweet and sour", (), []),
+        ("something with sweet potato", (), ["sweet potato"]),
+    ],
+)
+def test_something_sweet_is_a_dessert(read, text, categories, asked):
+    meaning = read(text)
+    assert (meaning.wishes.categories, names(meaning.asked)) == (categories, asked)
+
+
+@pytest.mark.parametrize(
+    ("text", "dislikes"),
+    [
+        ("I don't drink alcohol", ["alcohol"]),
+        ("I don't drink", ["alcohol"]),
+        ("I don't drink enough water", []),
+        ("I hate spicy food", ["chili pepper"]),
+        ("I don't like anything spicy", ["chili pepper"]),
+        ("I hate spicy sausage", ["sausage"]),
+    ],
+)
+def test_drink_and_heat_can_be_disliked_for_good(read, text, dislikes):
+    assert names(read(text).dislikes) == dislikes
+
+
+@pytest.mark.parametrize("assume", [None, "allergy"])
+def test_an_allergy_with_only_a_name_is_unclear(read, assume):
+    meaning = read("Tom is allergic", assume=assume)
+    assert (meaning.has_unclear_allergy, meaning.allergies) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_all"),
+    [
+        ("bought everything", True),
+        ("I bought everything on the list", True),
+        ("got it all", True),
+        ("I didn't get everything", False),
+        ("bought everything, except milk", False),
+    ],
+)
+def test_the_whole_list_is_bought_only_with_no_exception(read, text, is_all):
+    meaning = read(text)
+    assert ((meaning.command, meaning.argument) == ("list", "bought")) is is_all
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        ("3 cloves of garlic", Amount(3, "clove")),
+        ("2 heads of garlic", Amount(2, "head")),
+        ("4 bacon rashers", Amount(4, "slice")),
+        ("2 ham slices", Amount(2, "slice")),
+        ("2 sticks of celery", Amount(2, "stick")),
+        ("2 cinnamon sticks", Amount(2)),
+        ("3 cloves", Amount(3)),
+    ],
+)
+def test_a_portion_keeps_its_unit(read, text, amount):
+    assert [item.amount for item in read(text).have] == [amount]

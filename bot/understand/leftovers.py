@@ -1,0 +1,73 @@
+"""Tells cooked leftovers, which keep for days, from the same foods as they are sold."""
+
+import re
+from dataclasses import replace
+
+from bot.understand import phrasebook as words
+from bot.understand.entries import Entry
+from search.foods.text import singular
+
+_COOKED = frozenset({"cooked", "boiled", "steamed", "roast", "roasted", "grilled", "fried"})
+_UNCOOKED = frozenset({"raw", "uncooked"})
+_DISHES = frozenset({"soup", "chili", "curry", "casserole", "stir-fry", "pizza", "salad", "main"})
+_NEW_SUBJECT = words.GRAMMAR | {".", ":", "have", "got", "bought"}
+_FILLING = ("protein", "starch")
+# What is left of these is only the rest of the packet: flour, bread, eggs.
+_EATEN_AS_SOLD = ("baking", "bakery", "dairy and eggs", "snacks and sweets")
+_AFTER = re.compile(
+    r"leftovers?($| from| in| and| [,.])|(left over )?from (yesterday|last night|dinner|lunch)"
+)
+
+
+def join_dishes(entries: list[Entry], said: list[str]) -> list[Entry]:
+    """ "Leftover chicken curry" is one dish, and neither chicken nor curry powder."""
+    joined: list[Entry] = []
+    for entry in entries:
+        last = joined[-1] if joined else None
+        follows = last and last.name.end == entry.name.start and not entry.joint
+        if last and follows and entry.name.category in _DISHES and _is_called_leftover(last, said):
+            text = f"{last.name.text} {entry.name.text}"
+            name = replace(entry.name, start=last.name.start, text=text, food=None, tags=())
+            joined[-1] = replace(last, name=name, dates=entry.dates, storage=entry.storage)
+        else:
+            joined.append(entry)
+    return joined
+
+
+def is_leftover(entry: Entry, said: list[str]) -> bool:
+    food, before = entry.food, {*entry.lead[-3:], *entry.name.text.split()}
+    if before & _UNCOOKED or entry.storage in ("canned", "dried"):
+        return False
+    can_be_cooked = not food or food.role in (*_FILLING, "vegetable")
+    if "cooked" in before and can_be_cooked:
+        return True
+    if is_a_dish(entry) and said[entry.name.end : entry.name.end + 2] == ["left", "over"]:
+        return True
+    if not _is_called_leftover(entry, said):
+        return False
+    if not food or is_a_dish(entry) or (before & _COOKED and can_be_cooked):
+        return True
+    return food.role in _FILLING and food.entry.aisle not in _EATEN_AS_SOLD
+
+
+def is_a_dish(entry: Entry) -> bool:
+    """Whether the food of that name, if any, is something else: curry powder, frozen pizza."""
+    food, text = entry.food, entry.name.text
+    if not food:
+        return entry.name.category in _DISHES
+    if food.name.startswith("frozen ") and food.entry.made_from:
+        return True
+    is_an_ingredient = food.role == "protein" or text != singular(text)
+    return entry.name.category in _DISHES and not is_an_ingredient
+
+
+def _is_called_leftover(entry: Entry, said: list[str]) -> bool:
+    start, end = entry.name.start, entry.name.end
+    if {"leftover", "leftovers", "yesterdays"} & {*entry.lead[-4:], said[start]}:
+        return True
+    if entry.lead[-2:] == ("last", "nights"):
+        return True
+    # "Leftovers: rice, dal."
+    heading = said[: said.index(":")] if ":" in said[: min(start, 6)] else []
+    is_headed = "leftovers" in heading and _NEW_SUBJECT.isdisjoint(said[len(heading) + 1 : start])
+    return is_headed or bool(_AFTER.match(" ".join(said[end : end + 5])))
