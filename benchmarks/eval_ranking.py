@@ -91,7 +91,7 @@ def everyday_answers(index: Index, part: str) -> Iterator[tuple[str, list[Hit]]]
 
 
 def verdict_key(pantry: str, hit: Hit) -> tuple[str, str]:
-    return digest(pantry), digest("\n".join([hit.recipe.title, *hit.recipe.ingredients]))
+    return digest(pantry), digest("\n".join([hit.title, *hit.recipe.ingredients]))
 
 
 def report_verdicts(index: Index) -> None:
@@ -134,7 +134,7 @@ def report_finding(index: Index, seed: int) -> None:
     query, found = FoodLists(index).query([]), Counter[str]()
     for _, (title, typo) in zip(range(TITLES), title_trials(index, seed), strict=False):
         for case, typed in (("as written", title), ("with a typo", typo)):
-            titles = [telling_words(hit.recipe.title) for hit in index.find(typed, query, TOP)]
+            titles = [telling_words(hit.title) for hit in index.find(typed, query, TOP)]
             found[case] += telling_words(title) in titles
     for case, count in found.items():
         report(f"/find has the title in its top five, {case}", share(count, TITLES))

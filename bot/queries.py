@@ -69,14 +69,14 @@ def coverage(turn: Turn, query: Query) -> Coverage:
 
 
 def offers(hits: Iterable[Hit]) -> tuple[Offer, ...]:
-    return tuple(Offer(h.id, h.recipe.title, tuple(h.uses), tuple(h.missing)) for h in hits)
+    return tuple(Offer(h.id, h.title, tuple(h.uses), tuple(h.missing)) for h in hits)
 
 
 def heading(number: int, hit: Hit) -> Text:
-    title = hit.recipe.title
+    title = hit.title
     kinds = [name for name in hit.categories if name not in _TOO_BROAD][:1]
     kinds = [name for name in kinds if " and " not in name and name not in title.lower()]
-    about = "" if hit.recipe.total_time else "~"
+    about = "" if hit.is_timed else "~"
     first = bold(f"{number}. {clipped(title, _TITLE_CHARACTERS)}")
     return joined(" · ", [first, *kinds, about + duration(hit.minutes)])
 

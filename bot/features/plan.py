@@ -40,7 +40,7 @@ def _choose(
     query = replace(query, nudges={**query.nudges, **dict.fromkeys(out, -math.inf)})
     saved = [dish.id for dish in _suiting(turn, query, turn.kitchen(True).saved[-20:])]
     hits = plan_dinners(turn.index, query, count, [dish.id for dish in kept], saved)
-    return [Dish(hit.id, hit.recipe.title) for hit in hits]
+    return [Dish(hit.id, hit.title) for hit in hits]
 
 
 async def command(turn: Turn, argument: str) -> Replies:

@@ -68,7 +68,7 @@ async def _by_name(turn: Turn, title: str) -> Replies:
     if not found:
         raise Refusal(f"I found no recipe called {quoted([title])}. /rate alone offers ten dishes.")
     [hit] = found
-    words = f"How many stars for {hit.recipe.title}?"
+    words = f"How many stars for {hit.title}?"
     see = Card(turn.means_ours(False), hit.id).button("See the recipe")
     return [turn.privately(words, stars(hit.id), [see], recipes=queries.offers(found))]
 
@@ -132,7 +132,7 @@ async def _ask(turn: Turn, place: int, done: int, is_update: bool = False) -> Re
     words = paragraphs(
         "" if done else "Rate ten dishes and I'll learn your taste. Nobody else sees your stars.",
         lines(
-            bold(f"{done + 1} of {DISHES}: {clipped(hit.recipe.title, 120)}"),
+            bold(f"{done + 1} of {DISHES}: {clipped(hit.title, 120)}"),
             italic(", ".join(need.name for need in heaviest[:5])) if heaviest else "",
             "How much would you like it?",
         ),

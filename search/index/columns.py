@@ -96,6 +96,10 @@ class Chunk(NamedTuple):
     entries: NDArray[np.uint32]
     mention_counts: NDArray[np.uint16]
     mentions: NDArray[np.uint16]
+    # What a list of results shows, so that it need not decompress any recipe.
+    titles: bytes
+    title_lengths: NDArray[np.uint16]
+    is_timed: NDArray[np.bool_]
     # For text search: each title, and the lines that were not understood.
     texts: list[tuple[str, str]]
     # What the rows' bits and numbers stand for.
@@ -122,7 +126,7 @@ class Deriver:
         self._families = [[food, *ordinary_ancestors(food)][-1].number for food in lexicon.foods]
 
     def chunk(self, recipes: Iterable[Recipe]) -> Chunk:
-        rows, mention_counts, texts = [], [], []
+        rows, mention_counts, titles, is_timed, texts = [], [], [], [], []
         entries: list[int] = []
         mentions: list[int] = []
         for recipe in recipes:
@@ -132,12 +136,17 @@ class Deriver:
             entries += own
             mention_counts.append(len(profile.mentioned))
             mentions += [food.number for food in profile.mentioned]
+            titles.append(recipe.title.encode())
+            is_timed.append(bool(recipe.total_time))
             texts.append((stems(recipe.title), stems(" ".join(profile.unresolved))))
         return Chunk(
             np.array(rows, ROW),
             np.array(entries, np.uint32),
             np.array(mention_counts, np.uint16),
             np.array(mentions, np.uint16),
+            b"".join(titles),
+            np.array(list(map(len, titles)), np.uint16),
+            np.array(is_timed, np.bool_),
             texts,
             self._analyst.labels.categories,
             self._analyst.labels.cuisines,

@@ -51,7 +51,7 @@ def _batches(title: str, shortlist: Shortlist) -> Iterator[list[_Found]]:
     while batch := list(islice(matches, _COMPARED_AT_ONCE)):
         found = []
         for record, score in batch:
-            words = telling_words(segment.recipes[int(record["position"])].title)
+            words = telling_words(segment.title(int(record["position"])))
             name = " ".join(words)
             likeness = fuzz.token_sort_ratio(phrase, name) + fuzz.token_set_ratio(phrase, name)
             # In the order typed, milk chocolate is not chocolate milk.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,37 +16,44 @@ from search.labels.profile import Analyst
 
 # A barred word that is in nearly every recipe must not make a search read them all.
 _MOST_REFUSALS = 500
+# Reaching into an enum is slow.
+_SWAP, _STAPLE = Match.SWAP, Match.STAPLE
 
 
 def describe(analyst: Analyst, coverage: Coverage, segment: Segment, record: Any) -> Hit:
-    recipe = segment.recipes[int(record["position"])]
+    position = int(record["position"])
+    read = partial(segment.recipes.__getitem__, position)
     categories, cuisine = segment.labels_of(record)
     uses, missing, swaps = [], [], []
     profile = None
     for at, (foods, optional) in enumerate(_needs(analyst.lexicon.foods, segment, record)):
         if cover := coverage.cover(foods):
-            is_swap = cover.match is Match.SWAP
-            if cover.match is not Match.STAPLE and not (optional and is_swap):
-                uses.append(cover.by.name)
-                swaps += [(cover.by.name, cover.of.name)] * is_swap
+            match, by, of = cover
+            if match is _SWAP and not optional:
+                swaps.append((by.name, of.name))
+            if match is not _STAPLE and not (optional and match is _SWAP):
+                uses.append(by.name)
         elif foods and not optional:
             missing.append(" or ".join([food.name for food in foods[:2]]))
         elif not optional:
-            profile = profile or analyst.profile(recipe)
+            profile = profile or analyst.profile(read())
             if not coverage.typed_in(profile.needs[at].lines[0].text):
                 missing.append(profile.needs[at].name)
     if coverage.typed:
+        recipe = read()
         uses += coverage.all_typed_in(" ".join([recipe.title, *recipe.ingredients]))
     return Hit(
         id=show_id(int(record["id"])),
-        recipe=recipe,
+        title=segment.title(position),
         source=segment.name,
         categories=categories,
         cuisine=cuisine,
         minutes=int(record["minutes"]),
+        is_timed=bool(segment.arrays["is_timed"][position]),
         uses=list(dict.fromkeys(uses)),
         missing=list(dict.fromkeys(missing)),
         swaps=list(dict.fromkeys(swaps)),
+        read=read,
     )
 
 

@@ -1,6 +1,6 @@
 """What a search asks and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from search.foods.lexicon import Food
@@ -43,12 +43,19 @@ class Query:
 @dataclass(frozen=True, slots=True)
 class Hit:
     id: str
-    recipe: Recipe
+    title: str
     source: str
     categories: list[str]
     cuisine: str | None
     minutes: int
+    # Whether the recipe states its time.
+    is_timed: bool
     # The pantry's foods, staples apart; the recipe's that must be bought; (pantry's, recipe's).
     uses: list[str]
     missing: list[str]
     swaps: list[tuple[str, str]]
+    read: Callable[[], Recipe] = field(compare=False, repr=False)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.read()

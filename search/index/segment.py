@@ -66,6 +66,10 @@ class Segment:
             RowSets(*(arrays[f"{family}.{part}"] for part in RowSets._fields))
             for family in ("serves", "may_serve", "holding", "labelled")
         )
+        self._title_text, self._title_starts = (
+            arrays["title_text"].data,
+            arrays["title_starts"].data,
+        )
         self.category_bits = category_bits(arrays["categories"].tolist())
         self.cuisines: list[str] = arrays["cuisines"].tolist()
         # Every search asks again for the same pantry's unknown foods.
@@ -91,6 +95,10 @@ class Segment:
         labels = int(record["labels"]) | int(record["more_labels"]) << WORD_BITS
         categories = [name for name, bit in self.category_bits.items() if labels >> bit & 1]
         return categories, self.cuisines[n - 1] if (n := int(record["cuisine"])) else None
+
+    def title(self, position: int) -> str:
+        starts = self._title_starts
+        return str(self._title_text[starts[position] : starts[position + 1]], "utf-8")
 
     def recipe(self, row: int) -> Recipe:
         return self.recipes[int(self.rows[row]["position"])]
@@ -125,6 +133,7 @@ def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Named:
     rows = rows.take(np.lexsort((rows["id"], rows["grade"], rows["size"])))
     row_by_position = np.argsort(rows["position"]).astype(np.uint32)
     yield "row_by_position", row_by_position
+    yield from _headings(chunks)
     yield from _row_arrays(rows)
     yield from _labelled(rows, chunks[0].categories, chunks[0].cuisines)
     slack = np.ascontiguousarray(rows["slack"])
@@ -133,6 +142,14 @@ def assemble(chunks: list[Chunk], ids: Ids, reach: Reach) -> Named:
     yield "entries", entries
     yield from _serving(entries, np.repeat(row_by_position, counts), slack, reach)
     yield from _holding(chunks, row_by_position, reach)
+
+
+def _headings(chunks: list[Chunk]) -> Named:
+    """By position."""
+    lengths = np.concatenate([[0], *(chunk.title_lengths for chunk in chunks)])
+    yield "title_starts", np.cumsum(lengths, dtype=np.int64)
+    yield "title_text", np.frombuffer(b"".join(chunk.titles for chunk in chunks), np.uint8)
+    yield "is_timed", np.concatenate([chunk.is_timed for chunk in chunks])
 
 
 def _row_arrays(rows: NDArray[Any]) -> Named:

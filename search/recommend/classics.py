@@ -48,7 +48,7 @@ def _finder(index: Index) -> Callable[[str, Filters], str | None]:
 
     def find(name: str, filters: Filters) -> str | None:
         found = weak.find(name, Query((), filters=filters), 1)
-        return next((hit.id for hit in found if _is_named(hit.recipe.title, name)), None)
+        return next((hit.id for hit in found if _is_named(hit.title, name)), None)
 
     return _finders.setdefault(library, lru_cache(_REMEMBERED)(find))
 
@@ -71,5 +71,5 @@ def classics(index: Index, query: Query, start: int = 0) -> Iterator[Classic]:
     has_wishes = most_missing is not None or bool(filters.must_use)
     others = query if has_wishes else Query((), filters=filters, nudges=banned)
     for place, hit in enumerate(index.search(others, _OTHERS), len(names)):
-        if place >= start and not any(_is_named(hit.recipe.title, name) for name in names):
+        if place >= start and not any(_is_named(hit.title, name) for name in names):
             yield Classic(place, index.explain(hit.id, coverage) or hit, False)

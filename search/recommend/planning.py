@@ -39,7 +39,7 @@ class _Planner:
             ):
                 self.pool[recipe_id] = hit
                 self._worth[recipe_id] = _PER_USE * len(hit.uses) - _PER_RANK * rank
-                self._words[recipe_id] = frozenset(telling_words(hit.recipe.title))
+                self._words[recipe_id] = frozenset(telling_words(hit.title))
                 self._meats[recipe_id] = self._meats_of(hit)
         return [self.pool[recipe_id] for recipe_id in recipe_ids if recipe_id in self.pool]
 

@@ -93,7 +93,7 @@ class Table:
 
     def _found(self, query: Query) -> list[Dish]:
         hits = self.turn.index.search(self.nudge(query), 2 * DISHES)
-        return list(filter(self.suits, (Dish(hit.id, hit.recipe.title) for hit in hits)))
+        return list(filter(self.suits, (Dish(hit.id, hit.title) for hit in hits)))
 
     def _favourites(self) -> list[Dish]:
         wanted = set(self.query.filters.categories)
