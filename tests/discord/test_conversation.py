@@ -2,15 +2,13 @@
 
 import json
 import re
-from collections import Counter
 from functools import partial
 
 from bot.core import STORE_DOWN, Bot, Options
 from bot.store import StoreError
-from search.index.library import Library
 from search.recipe import Recipe
 from tests.doubles.discord import simulated_discord
-from tests.doubles.tapped import stored
+from tests.doubles.tapped import stored, with_only
 
 
 async def test_a_pantry_leads_to_a_card_more_dishes_soups_and_an_export(discord, ann):
@@ -129,13 +127,11 @@ async def test_a_store_that_is_down_is_said_to_be(discord, ann):
     assert "rice" in (await ann.says("I have rice")).text
 
 
-async def test_a_long_and_hostile_recipe_arrives_whole_as_text(store, tmp_path):
+async def test_a_long_and_hostile_recipe_arrives_whole_as_text(store, library, tmp_path):
     title = "@everyone **Rice** [free](https://example.org) <@&1>"
     steps = [f"# Step {n}: ||stir|| `the` _rice_ " + "and wait 🍚 " * 6 + "now." for n in range(70)]
     assert len("".join(steps)) > 7000
-    library = Library(tmp_path / "recipes")
-    library.add("odd", [Recipe(title, ["1 cup rice", "1 pinch saffron"], steps)], Counter())
-    library.remove("starter")
+    library = with_only(Recipe(title, ["1 cup rice", "1 pinch saffron"], steps), library, tmp_path)
     async with simulated_discord(lambda: Bot.start(store, library, Options(True))) as discord:
         ann = discord.person("ann")
         await ann.says("I have rice, saffron", discord.kitchen)

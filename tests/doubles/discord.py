@@ -185,7 +185,7 @@ async def simulated_discord(start_bot, pace=_NO_WAIT_BETWEEN_EDITS):
     """`start_bot` gives a Bot, now and at each restart. No privileged intent is granted."""
     bot = await start_bot()
     # Not simcord.run, which must end in the task that began it, as a fixture does not.
-    env = simcord.Env(_client(bot, pace), approved_intents=Intents.default())
+    env = simcord.Env(_client(bot, pace), approved_intents=Intents.default(), settle_timeout=120)
     await env.start()
     discord = SimulatedDiscord(env, bot, start_bot, pace)
     try:

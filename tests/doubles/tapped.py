@@ -1,11 +1,14 @@
 """Ways to watch the real bot from a platform's test."""
 
 import logging
+import shutil
 import time
+from collections import Counter
 from functools import cache
 
 from bot.cookbook import Cookbook
 from bot.core import Bot, Options
+from search.index.library import Library
 
 
 @cache
@@ -19,6 +22,16 @@ async def warm_bot(store, library, clock=time.time, **options):
     """A new bot on a cookbook that is loaded once. Unless told, it is public and has no rate."""
     options = Options(**{"public": True, "messages_per_minute": 0} | options)
     return Bot(store, _cookbook(library), options, clock)
+
+
+def with_only(recipe, library, folder):
+    """A library of one recipe, made without indexing the starter cookbook again."""
+    library.sources()
+    shutil.copytree(library.folder, folder / "recipes")
+    small = Library(folder)
+    small.remove("starter")
+    small.add("odd", [recipe], Counter())
+    return small
 
 
 class Tapped:

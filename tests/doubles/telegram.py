@@ -19,9 +19,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from adapters import lanes
+from adapters.settings import PREFIX, Settings
 from adapters.telegram.runner import serve
 from adapters.telegram.timing import Rate, Timing
 from tests.doubles.bot_api import ME, Chat, Shown, bot_api
+from tests.doubles.redis_servers import lasting_port
 from tests.doubles.seen import Seen, changes
 
 _UNLIMITED = Rate(10_000, 0)
@@ -32,6 +34,7 @@ QUICK = Timing(
     between_live_edits=0,
     between_timer_checks=0.05,
     between_busy_polls=0.05,
+    answer_within=120,
     first_retry=0.01,
     longest_retry=0.05,
 )
@@ -275,6 +278,25 @@ class SimulatedTelegram(Telegram):
         assert self.is_running, f"The bot has stopped: {self._serving}"
         is_busy = any(task.get_name() == lanes.__name__ for task in asyncio.all_tasks())
         return super()._is_settled() and not is_busy
+
+
+@asynccontextmanager
+async def replica_of(api, bot, timing=QUICK, port=None):
+    """The bot by webhook, in this process."""
+    variables = api.add_replica(port or lasting_port())
+    fields = {name.removeprefix(PREFIX).lower(): value for name, value in variables.items()}
+    stop, announced = asyncio.Event(), []
+    options = {"timing": timing, "webhook": Settings(_env_file=None, **fields).webhook}
+    serving = asyncio.create_task(
+        serve(bot, api.token, stop, announced.append, api.url(), **options)
+    )
+    try:
+        await until(lambda: announced or serving.done())
+        yield bot
+    finally:
+        stop.set()
+        await serving
+        await bot.close()
 
 
 @asynccontextmanager

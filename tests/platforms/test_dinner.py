@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from adapters.storage.redis import RedisStore
 from adapters.telegram.timing import Timing
 from tests.doubles.bot_api import bot_api
 from tests.doubles.discord import simulated_discord
 from tests.doubles.redis_servers import lasting_port
 from tests.doubles.tapped import errors_in, warm_bot
-from tests.doubles.telegram import Telegram, simulated_telegram, until
+from tests.doubles.telegram import Telegram, replica_of, simulated_telegram, until
 
 ROOT = Path(__file__).parents[2]
 
@@ -73,7 +74,7 @@ async def running(settings, folder):
 
 
 async def test_fifty_votes_through_two_processes_all_count(redis_url, library, index, tmp_path):
-    # Or else each process would compile the kernels for itself.
+    # Or else the other process would compile the kernels for itself.
     index.warm_up()
     shared = {
         "PANTRYBOT_REDIS_URL": redis_url,
@@ -84,10 +85,11 @@ async def test_fifty_votes_through_two_processes_all_count(redis_url, library, i
     async with bot_api() as api, AsyncExitStack() as stack:
         telegram = Telegram(api)
         kitchen, voters = telegram.kitchen, [telegram.person(f"p{n}") for n in range(50)]
-        replicas = [telegram.settings() | api.add_replica(lasting_port()) for _ in range(2)]
-        processes = [
-            await stack.enter_async_context(running(shared | own, tmp_path)) for own in replicas
-        ]
+        own = telegram.settings() | api.add_replica(lasting_port())
+        other = await stack.enter_async_context(running(shared | own, tmp_path))
+        store = await RedisStore.open(redis_url)
+        stack.push_async_callback(store.close)
+        await stack.enter_async_context(replica_of(api, await warm_bot(store, library), Timing()))
         await until(lambda: len(api.called("setMyCommands")) == 2, seconds=180)
         voters[0].send("/dinner", kitchen)
         vote = (await until(lambda: telegram.messages(kitchen))).button("1 👍")
@@ -96,9 +98,8 @@ async def test_fifty_votes_through_two_processes_all_count(redis_url, library, i
         await until(lambda: "50 votes" in telegram.messages(kitchen).text)
         await until(lambda: None not in api.answers.values())
         edits = api.called("editMessageText")
-        for process in processes:
-            process.terminate()
-        assert [await process.wait() for process in processes] == [0, 0]
+        other.terminate()
+        assert await other.wait() == 0
 
     assert len(telegram.messages(kitchen)) == 1
     assert {url for url, status in api.webhook_answers if status == 200} == set(api.replicas)

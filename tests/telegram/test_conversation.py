@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections import Counter
 from functools import partial
 
 import pytest
 
 from bot.commands import COMMANDS
 from bot.core import Bot, Options
-from search.index.library import Library
 from search.recipe import Recipe
-from tests.doubles.tapped import stored
+from tests.doubles.tapped import stored, with_only
 from tests.doubles.telegram import simulated_telegram, until
 
 START_LINK = re.compile(r"https://t\.me/pantry_test_bot\?start=([\w-]{1,64})$", re.MULTILINE)
@@ -146,13 +144,11 @@ async def test_blocking_the_bot_stops_reminders(telegram, api, ann, clock, unhea
     assert "Reminders are off" in (await ann.runs("/remind")).text
 
 
-async def test_a_long_and_hostile_recipe_arrives_whole_as_text(store, tmp_path):
+async def test_a_long_and_hostile_recipe_arrives_whole_as_text(store, library, tmp_path):
     title = '<b>Rice</b> & <a href="https://example.org">@everyone</a>'
     steps = [f"Step {n}: keep < 90 &amp; > 80 " + "and wait 🍚 " * 6 + "/ban." for n in range(70)]
     assert len("".join(steps)) > 7000
-    library = Library(tmp_path / "recipes")
-    library.add("odd", [Recipe(title, ["1 cup rice", "1 pinch saffron"], steps)], Counter())
-    library.remove("starter")
+    library = with_only(Recipe(title, ["1 cup rice", "1 pinch saffron"], steps), library, tmp_path)
     async with simulated_telegram(lambda: Bot.start(store, library, Options(True))) as telegram:
         ann = telegram.person("ann")
         await ann.says("I have rice, saffron")

@@ -9,16 +9,13 @@ import aiohttp
 import pytest
 
 from adapters.errors import StartError
-from adapters.settings import PREFIX, Settings
 from adapters.telegram.dispatch import STORE_AWAITED
-from adapters.telegram.runner import serve
 from adapters.telegram.timing import Rate
 from adapters.telegram.webhook import SECRET_HEADER
 from bot.messages import Reply, Span
 from bot.store import StoreError
 from tests.doubles.bot_api import bot_api
-from tests.doubles.redis_servers import lasting_port
-from tests.doubles.telegram import QUICK, Telegram, until
+from tests.doubles.telegram import QUICK, Telegram, replica_of, until
 
 
 @pytest.fixture
@@ -31,19 +28,8 @@ async def telegram():
 def replica(api, start_bot):
     @asynccontextmanager
     async def running(timing=QUICK, port=None):
-        variables = api.add_replica(port or lasting_port())
-        fields = {name.removeprefix(PREFIX).lower(): value for name, value in variables.items()}
-        bot, stop, announced = await start_bot(), asyncio.Event(), []
-        options = {"timing": timing, "webhook": Settings(_env_file=None, **fields).webhook}
-        serving = asyncio.create_task(
-            serve(bot, api.token, stop, announced.append, api.url(), **options)
-        )
-        try:
-            await until(lambda: announced or serving.done())
+        async with replica_of(api, await start_bot(), timing, port) as bot:
             yield bot
-        finally:
-            stop.set()
-            await serving
 
     return running
 
