@@ -25,7 +25,7 @@ from search.recommend.taste import job_for
 
 log = logging.getLogger(__name__)
 
-QUEUE, _TIMER = "taste", "refit"
+QUEUE, TIMER = "taste", "refit"
 # Changes are gathered until the clock is a multiple of this, so none puts off another's refit.
 PERIOD_SECONDS = 600
 # After this long, another replica takes over from one that died.
@@ -65,7 +65,7 @@ class Refitter:
         # Or the new time would replace one that is already due.
         await self.start_if_due()
         due = (self._clock() // PERIOD_SECONDS + 1) * PERIOD_SECONDS
-        await self._documents.store.set_timer(QUEUE, _TIMER, due)
+        await self._documents.store.set_timer(QUEUE, TIMER, due)
 
     async def start_if_due(self) -> None:
         if self._running and not self._running.done():
@@ -84,14 +84,14 @@ class Refitter:
         if self._running and self._running.cancel():
             await asyncio.wait([self._running])
             with suppress(StoreError):
-                await self._documents.store.set_timer(QUEUE, _TIMER, self._clock())
+                await self._documents.store.set_timer(QUEUE, TIMER, self._clock())
 
     async def _run(self, started: float) -> None:
         try:
             model = await self._fitted(await self._everyones_verdicts())
             await self._publish(MODEL, Fitted(started, model) if model else Fitted(), started)
             await self._publish(STAMP, Fitted(started) if model else Fitted(), started)
-            await self._documents.store.end_timer(QUEUE, _TIMER, started + LEASE_SECONDS)
+            await self._documents.store.end_timer(QUEUE, TIMER, started + LEASE_SECONDS)
         except (StoreError, NewerFormatError, OSError) as error:
             log.warning("Tastes were not refitted, and will be tried again: %r", error)
         except Exception as error:

@@ -3,14 +3,11 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot import limits
+from bot import limits, taste_refit
 from bot.documents import decode
-from bot.features import remind
+from bot.features import dinner, remind
 from bot.state import Kitchen, kitchen_key
 from bot.store import Key, Store
-
-_DINNER = "dinner"
-_REFIT = ("taste", "refit")
 
 
 async def set_timers(store: Store, documents: list[tuple[Key, bytes]], now: float) -> None:
@@ -26,9 +23,9 @@ async def set_timers(store: Store, documents: list[tuple[Key, bytes]], now: floa
             await store.set_timer(platform, f"{remind.TIMER}:{id}", when.timestamp())
         ballot = kitchen.ballot
         if ballot and not ballot.is_closed and now - ballot.opened < limits.BALLOT_SECONDS:
-            await store.set_timer(platform, f"{_DINNER}:{id}", ballot.deadline)
+            await store.set_timer(platform, f"{dinner.TIMER}:{id}", ballot.deadline)
     if has_tastes:
-        await store.set_timer(*_REFIT, now)
+        await store.set_timer(taste_refit.QUEUE, taste_refit.TIMER, now)
 
 
 async def _zone(store: Store, id: str, kitchen: Kitchen) -> ZoneInfo | None:

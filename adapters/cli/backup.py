@@ -19,6 +19,7 @@ from adapters.cli.wiring import _open_store
 from adapters.doctor.sqlite import STATE_FILE
 from adapters.settings import Settings
 from bot.store import Store
+from search.index.manifest import sync
 
 _STANDARD_STREAM = "-"
 _UNPACKED = ".restore-"
@@ -72,12 +73,12 @@ async def _restore(settings: Settings, unpacked: Path, only: str | None) -> str:
         # Recipes alone must not pass for the end of a restore that had documents too.
         ends_mark = documents or not mark.exists()
         mark.touch()
-        _sync(folder)
+        sync(folder)
         if cookbook:
             cookbook.restore(folder)
         if documents:
             await documents.restore(store, time.time())
-    _sync(folder)
+    sync(folder)
     if ends_mark:
         mark.unlink()
     return _tally(documents.count if documents else 0, cookbook.count if cookbook else 0)
@@ -162,12 +163,4 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             Path(draft.name).replace(path)
         finally:
             Path(draft.name).unlink(missing_ok=True)
-    _sync(path.parent)
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    sync(path.parent)

@@ -96,6 +96,8 @@ async def _avoid(turn: Turn, argument: str, kind: Assume) -> Replies:
     named = [*meaning.allergies, *meaning.dislikes, *meaning.without]
     if lifts:
         meaning = Meaning(lifted=named)
+    elif not named and meaning.has_unclear_allergy:
+        return [ask_which_allergy(turn, meaning)]
     elif not named and not is_about_restrictions(meaning):
         raise Refusal(f"I found no food or allergen in {quoted([rest])}, so nothing is stored.")
     elif kind == "allergy":

@@ -69,10 +69,10 @@ class Manifest:
     def publish(self, sources: list[Source]) -> None:
         draft = self.new_part() / _NAME
         _write(draft, sources)
-        _sync(draft)
-        _sync(self.folder)
+        sync(draft)
+        sync(self.folder)
         draft.replace(self.path)
-        _sync(self.folder)
+        sync(self.folder)
 
     def new_part(self) -> Path:
         part = self.folder / uuid.uuid4().hex
@@ -121,7 +121,7 @@ def _write(path: Path, sources: list[Source]) -> None:
     path.write_bytes(msgspec.json.format(msgspec.json.encode(_Contents(FORMAT, sources))))
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -131,4 +131,4 @@ def _sync(path: Path) -> None:
 
 def sync_tree(folder: Path) -> None:
     for path in (*folder.rglob("*"), folder):
-        _sync(path)
+        sync(path)

@@ -20,6 +20,7 @@ from bot.understand.meaning import Wishes
 
 T = TypeVar("T")
 
+TIMER = "dinner"
 _CLOSED = "That dinner is settled. /dinner starts a new one."
 _IN_MINUTES = re.compile(r"(?:in )?(\d{1,3}) ?(?:(m|mins?|minutes?)|h|hrs?|hours?)\b", re.I)
 _AT_TIME = re.compile(r"(?:by |at |until )?(\d{1,2}(?:[:.]\d\d ?(?:[ap]m)?| ?[ap]m))", re.I)
@@ -324,7 +325,7 @@ async def _follow_up(turn: Turn, ballot: Ballot, verb: str) -> Replies:
 
 
 def _timer(turn: Turn) -> str:
-    return f"dinner:{_group(turn).id}"
+    return f"{TIMER}:{_group(turn).id}"
 
 
 async def _set_timer(turn: Turn) -> None:
