@@ -34,12 +34,12 @@ _SHARE_COST = 0.5
 _SWAP_COST = 0.6
 # More than this to buy is a shopping trip, which costs once and then for each further food.
 EASY_SHOPPING = 2
-TRIP_COST = 4.0
+TRIP_COST = 3.0
 LONG_LIST_COST = 0.4
 # What is only loosely covered may yet mean a purchase, and counts towards a trip by this much.
-_DOUBT = 1.7
+_DOUBT = 1.5
 # For each food by which a dish falls short of using enough of the pantry.
-SHORTFALL_COST = 4.0
+SHORTFALL_COST = 6.0
 
 TERMS = np.dtype(
     [
