@@ -48,6 +48,7 @@ def engines(index: Index, lists: FoodLists) -> dict[str, Engine]:
     mask = np.zeros(len(lists), np.float32)
     mask[rowsets.rows_of(allowed)] = 1
     documents = lists.names()
+    index.page_in()
 
     def ours(pantry: list[Food], filtered: bool) -> Callable[[], object]:
         query = replace(lists.query(pantry), filters=FILTERS if filtered else Filters())

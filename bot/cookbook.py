@@ -50,6 +50,11 @@ class Cookbook:
         index.warm_up()
         return index, Reader(index.analyst)
 
+    def warm_up(self) -> None:
+        """Blocks while it loads what later replies would otherwise wait for."""
+        self.reader.warm_up()
+        self.index.page_in()
+
     async def refresh(self) -> None:
         """Nothing is offered from an index that a corrected food has outdated."""
         if not self._opening and (seen := self.library.fingerprint()) != self._seen:
@@ -63,6 +68,7 @@ class Cookbook:
         try:
             self.index, self.reader = await asyncio.to_thread(self._open)
             self._own.clear()
+            asyncio.get_running_loop().run_in_executor(None, self.warm_up)
         except (LibraryError, LexiconError, OSError) as error:
             log.error("Still serving the recipes as they were: %s", error)
         finally:

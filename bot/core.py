@@ -105,7 +105,7 @@ class Bot:
         finally:
             # Only now, so that it does not hold up the very first reply.
             self._warming = self._warming or asyncio.create_task(
-                asyncio.to_thread(self._cookbook.reader.warm_up)
+                asyncio.to_thread(self._cookbook.warm_up)
             )
 
     async def due(self, platform: str) -> Replies:

@@ -26,6 +26,11 @@ class Index:
         self.search(Query(()), 1)
         counting.warm_up(self.segments)
 
+    def page_in(self) -> None:
+        """Maps what searches read. It may wait for the disk, so not before the first reply."""
+        for segment in self.segments:
+            segment.page_in()
+
     def ranking(self, query: Query) -> Ranking:
         return Ranking(query, self._statistics)
 

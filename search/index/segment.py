@@ -1,5 +1,6 @@
 """One source's recipes in searchable form. Immutable, and memory-mapped when on disk."""
 
+import mmap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -32,6 +33,7 @@ Named = Iterator[tuple[str, NDArray[Any]]]
 
 # Bounds the memory that one sparse product takes.
 _CELLS_PER_PRODUCT = 30_000_000
+_SELDOM_READ = ("holding", "may_serve")
 
 
 class Recipes(Protocol):
@@ -80,6 +82,12 @@ class Segment:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def page_in(self) -> None:
+        """A search reads a few hundred scattered places, and a page fault at each outweighs it."""
+        for name, array in self.arrays.items():
+            if array.size and not name.startswith(_SELDOM_READ):
+                array.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE].max()
 
     def in_categories(self, names: Iterable[str]) -> Bitmap:
         """A name that the operator has since withdrawn has no rows."""
