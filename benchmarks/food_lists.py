@@ -30,6 +30,7 @@ class FoodLists:
         # A row for each of the segment's, and a column for each food.
         self.matrix = csr_matrix(cells, (len(rows), len(self.lexicon.foods))).astype(np.int8)
         self.lengths = np.diff(self.matrix.indptr)
+        self._different_foods = np.count_nonzero(np.bincount(self.matrix.indices))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -45,7 +46,7 @@ class FoodLists:
     def pantry(self, size: int, chance: random.Random) -> list[Food]:
         """Up to three foods from each of several random recipes."""
         numbers: dict[int, None] = {}
-        while len(numbers) < size:
+        while len(numbers) < min(size, self._different_foods):
             own = self.numbers(chance.randrange(len(self)))
             numbers |= dict.fromkeys(chance.sample(own, min(len(own), _FOODS_PER_RECIPE)))
         return [self.lexicon.foods[number] for number in numbers][:size]
