@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 Serve = Callable[[Bot, str, asyncio.Event, Callable[[str], None], str | None], Awaitable[None]]
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+# At the default of 700, the kitchens of every message in hand are walked again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Platform(NamedTuple):
@@ -81,6 +83,7 @@ async def serve_until_signal(bot: Bot, settings: Settings, platforms: Sequence[P
         loop.add_signal_handler(number, on_signal)
     # What is loaded by now stays for good, and each full collection would walk all of it.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     async with AsyncExitStack() as stack:
         await start_monitoring(bot.documents.store, settings, stack)
         await serve_all(bot, platforms, stop)
