@@ -15,9 +15,9 @@ from typing import IO
 from adapters.backup import archive, recipes, state
 from adapters.backup.errors import BackupError, restore_mark
 from adapters.cli.cookbook import library_of
-from adapters.cli.wiring import _open_store
-from adapters.doctor.sqlite import STATE_FILE
+from adapters.cli.wiring import open_store
 from adapters.settings import Settings
+from adapters.storage.sqlite import STATE_FILE
 from bot.store import Store
 from search.index.manifest import sync
 
@@ -91,7 +91,7 @@ def _tally(documents: int, recipe_count: int) -> str:
 
 @asynccontextmanager
 async def _store(settings: Settings) -> AsyncIterator[Store]:
-    store = await _open_store(settings)
+    store = await open_store(settings)
     try:
         yield store
     finally:

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from adapters.cli.cookbook import library_of
 from adapters.errors import StartError
 from adapters.settings import Settings
-from adapters.storage.sqlite import SqliteStore
+from adapters.storage.sqlite import STATE_FILE, SqliteStore
 from bot.cookbook import Cookbook
 from bot.core import Bot, Options
 from bot.messages import File
@@ -23,7 +23,7 @@ async def started_bot(
 ) -> AsyncIterator[Bot]:
     """Opens the data folder's cookbook, unless it is given one that is open."""
     options = Options(settings.public, _fetch, settings.messages_per_minute)
-    store = await _open_store(settings)
+    store = await open_store(settings)
     try:
         cookbook = cookbook or await asyncio.to_thread(Cookbook, library_of(settings))
         bot = Bot(store, cookbook, options, clock)
@@ -42,13 +42,13 @@ async def _fetch(url: str) -> File:
     return page
 
 
-async def _open_store(settings: Settings) -> Store:
+async def open_store(settings: Settings) -> Store:
     if settings.redis_url:
         from adapters.storage.redis import RedisStore  # noqa: PLC0415 - slow, and often unused
 
         return await RedisStore.open(settings.redis_url.get_secret_value())
     _require_writable(settings)
-    return await SqliteStore.open(settings.data_dir / "state.sqlite3")
+    return await SqliteStore.open(settings.data_dir / STATE_FILE)
 
 
 def _require_writable(settings: Settings) -> None:

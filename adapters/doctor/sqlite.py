@@ -9,8 +9,7 @@ from pathlib import Path
 from adapters.backup.state import is_newer
 from adapters.doctor.finding import NEWER_DATA, Finding, failure, fine, warning
 from adapters.settings import Settings
-
-STATE_FILE = "state.sqlite3"
+from adapters.storage.sqlite import STATE_FILE, has_newer_tables
 
 
 def check(settings: Settings) -> list[Finding]:
@@ -38,6 +37,8 @@ def _contents(path: Path) -> Finding:
         [verdict] = db.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             return _damaged(path, verdict)
+        if has_newer_tables(db):
+            return NEWER_DATA
         count = 0
         if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'documents'").fetchone():
             for (raw,) in db.execute("SELECT value FROM documents"):

@@ -14,6 +14,10 @@ from bot.store import Key, StoreError
 
 T = TypeVar("T")
 
+STATE_FILE = "state.sqlite3"
+# The version of the tables, kept in SQLite's `user_version`.
+_LAYOUT = 0
+
 # On macOS only `fullfsync` reaches the disk. The size limit shrinks the log after a large write.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -36,6 +40,10 @@ INSERT INTO documents VALUES (?, ?, ?, ?)
 ON CONFLICT (owner, name) DO UPDATE SET value = excluded.value, expires = excluded.expires
 """
 _BUSY_SECONDS = 10
+
+
+def has_newer_tables(db: sqlite3.Connection) -> bool:
+    return int(db.execute("PRAGMA user_version").fetchone()[0]) > _LAYOUT
 
 
 class _Job(NamedTuple):
@@ -63,6 +71,9 @@ class SqliteStore:
         self._db = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)
         # Of two processes that turn a new file to WAL at once, SQLite fails one without waiting.
         with FileLock(f"{self._path}.lock"):
+            if has_newer_tables(self._db):
+                self._db.close()
+                raise StoreError(f"A newer pantrybot wrote {self._path}. Upgrade this one.")
             self._db.executescript(_SCHEMA)
 
     async def _run(self, work: Callable[[], T]) -> T:

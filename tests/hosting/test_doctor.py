@@ -1,6 +1,8 @@
 import asyncio
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,12 @@ def test_a_damaged_file_gets_the_fix_for_its_kind(pattern, fix, indexed, pantryb
     [path] = indexed.glob(pattern)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert fix in failures(pantrybot("doctor"))
+
+
+def test_sqlite_tables_of_a_newer_version_call_for_an_upgrade(indexed, pantrybot):
+    with closing(sqlite3.connect(indexed / "state.sqlite3")) as db:
+        db.execute("PRAGMA user_version = 1")
+    assert "newer pantrybot" in failures(pantrybot("doctor"))
 
 
 def test_faults_of_the_folder_are_all_listed(data, pantrybot):

@@ -1,5 +1,7 @@
 import asyncio
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 from redis.asyncio import Redis
@@ -43,6 +45,16 @@ async def test_a_damaged_sqlite_file_is_refused_and_left_alone(tmp_path):
     with pytest.raises(StoreError, match="backup"):
         await SqliteStore.open(path)
     assert path.read_bytes() == junk
+
+
+async def test_sqlite_tables_of_a_newer_version_are_refused_and_left_alone(tmp_path):
+    path = tmp_path / "state.sqlite3"
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 1")
+    written = path.read_bytes()
+    with pytest.raises(StoreError, match="newer pantrybot"):
+        await SqliteStore.open(path)
+    assert path.read_bytes() == written
 
 
 async def test_a_write_that_fails_or_is_cancelled_spoils_none_made_with_it(store):
