@@ -1,27 +1,14 @@
 """Background work that keeps its order within a chat and never waits for another chat."""
 
 import asyncio
-import logging
-import traceback
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from bot.store import StoreError
-
-log = logging.getLogger(__name__)
+from bot.faults import log_fault
 
 Work = Callable[[], Awaitable[object]]
-
-
-def log_fault(error: Exception) -> None:
-    """Logs where a bug struck. The error's own words may quote a message, so they are left out."""
-    if isinstance(error, StoreError):
-        log.warning("%s", error)
-    else:
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("Unexpected %s:\n%s", type(error).__name__, where)
 
 
 class Lanes:

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from adapters.errors import StartError
-from adapters.lanes import log_fault
 from adapters.settings import PREFIX, Address
+from bot.faults import log_fault
 
 Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from adapters import monitoring
 from adapters.cli.wiring import started_bot
 from adapters.errors import StartError
-from adapters.lanes import log_fault
 from adapters.settings import Settings
 from adapters.waiting import Backoff, pause
 from bot.core import Bot
+from bot.faults import log_fault
 from bot.store import Store
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import logging
 import aiohttp
 import discord
 
-from adapters.lanes import log_fault
+from bot.faults import log_fault
 
 log = logging.getLogger(__name__)
 

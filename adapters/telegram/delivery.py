@@ -10,7 +10,7 @@ from functools import partial
 from telegram.constants import CallbackQueryLimit
 from telegram.error import ChatMigrated, Forbidden, TelegramError
 
-from adapters.lanes import Lanes, Work, log_fault
+from adapters.lanes import Lanes, Work
 from adapters.live import LiveMessages
 from adapters.splitting import shorten, utf16_length
 from adapters.telegram.api import Client, says
@@ -20,6 +20,7 @@ from adapters.telegram.sending import Sender
 from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM, Arrival, Place, migration
 from bot.core import Bot
+from bot.faults import log_fault
 from bot.messages import Group, Incoming, Left, Reply, Span, User
 from bot.store import StoreError
 

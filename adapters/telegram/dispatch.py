@@ -10,7 +10,7 @@ from typing import Any
 from telegram import Update
 
 from adapters import monitoring
-from adapters.lanes import Lanes, Work, log_fault
+from adapters.lanes import Lanes, Work
 from adapters.telegram.api import Client
 from adapters.telegram.delivery import Courier, Exchange
 from adapters.telegram.pacing import Pacer
@@ -18,6 +18,7 @@ from adapters.telegram.timing import Timing
 from adapters.telegram.updates import PLATFORM, Arrival, read
 from adapters.waiting import pause
 from bot.core import Bot
+from bot.faults import log_fault
 from bot.messages import Incoming, Migrated, Pressed, Reply, Said, Span
 from bot.store import StoreError
 
