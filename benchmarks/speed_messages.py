@@ -36,6 +36,12 @@ MESSAGES: dict[str, Callable[[list[Food]], str]] = {
     "/pair": lambda _pantry: "/pair",
     "/pair two foods": lambda pantry: f"/pair {pantry[0].name}, {pantry[1].name}",
     "/foryou": lambda _pantry: "/foryou",
+    "/category": lambda _pantry: "/category",
+    "/browse": lambda _pantry: "/browse",
+    "/swap": lambda pantry: f"/swap {pantry[0].name}",
+    "/pantry": lambda _pantry: "/pantry",
+    "/plan": lambda _pantry: "/plan",
+    "/buy": lambda _pantry: "/buy",
 }
 USUAL_SIZE = 40
 BRIDGE_SIZES = (3, 12, USUAL_SIZE, 100, 300)
