@@ -112,6 +112,22 @@ class Stock:
             return False
         return food.role == "protein" or (food.entry.keeps or 0) <= _RISKY_DAYS
 
+    def leftovers_of(self, dish: str) -> list[str]:
+        """ "The curry" is the leftover chicken curry; of several curries, the plainest-named."""
+        ending = f" {dish}"
+        cooked = [
+            name
+            for name, lots in self.lots.items()
+            if f" {name}".endswith(ending) and any(lot.storage == "leftover" for lot in lots)
+        ]
+        return sorted(cooked, key=len)[:1]
+
+    def remove(self, name: str, leftovers_first: bool) -> None:
+        """Eating up the cooked rice leaves the dry."""
+        lots = self.lots[name]
+        uncooked = [lot for lot in lots if lot.storage != "leftover"]
+        self._put(name, uncooked if leftovers_first and len(uncooked) < len(lots) else [])
+
     def amounts(self, name: str) -> list[Amount]:
         known = [lot.amount for lot in self.lots.get(name, ()) if lot.amount]
         return add_amounts(self._lexicon, self._lexicon.find(name), known)

@@ -139,6 +139,8 @@ def _add(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None:
 
 def _held_as(turn: Turn, stock: Stock, item: Item) -> list[str]:
     """Rice means the basmati too, and basmati means what was stored as rice."""
+    if dishes := stock.leftovers_of(item.dish):
+        return dishes
     lexicon = turn.index.lexicon
     kinds = [
         held
@@ -161,7 +163,7 @@ def _take_out(turn: Turn, kitchen: Kitchen, item: Item, report: _Report) -> None
             report.removed.append(_shown(item, [item.amount]))
     elif names:
         for held in names:
-            del stock.lots[held]
+            stock.remove(held, leftovers_first=bool(item.dish) or item.storage == "leftover")
         report.removed += [_shown(item, [])] if turn.group or names == [name] else names
     elif name in stock.staples:
         report.notes.append(f"I assume {name}, as a staple. “/staples remove {name}” changes that.")
@@ -193,7 +195,8 @@ def _in_words(turn: Turn, ours: bool, report: _Report, meaning: Meaning) -> str:
     if report.ticked:
         said.append(f"Ticked {listing(report.ticked)} off the list.")
     said += report.notes if said or is_plain else [f"In {place}:", *report.notes]
-    kept = [item.name for item in (*meaning.have, *meaning.bought) if not item.food]
+    unknown = [item for item in (*meaning.have, *meaning.bought) if not item.food]
+    kept = [item.name for item in unknown if not item.name.startswith("leftover ")]
     if kept:
         said.append(f"I don't know {quoted(kept, 'or')}, so I kept that as you typed it.")
     gone = {item.name for item in meaning.gone}

@@ -7,6 +7,7 @@ from bot.understand import leftovers
 from bot.understand import phrasebook as words
 from bot.understand.doubts import settle
 from bot.understand.entries import Entry
+from bot.understand.heat import name_the_heat
 from bot.understand.meaning import Ambiguity, Assume, Item, Meaning, Storage
 from bot.understand.pieces import Piece
 from bot.understand.restrictions import Restrictions, find_allergens
@@ -46,7 +47,7 @@ class Interpreter:
         find_allergens(statements)
         if not self._is_argument:
             settle(statements, self._tokens.words)
-        self._name_the_heat(statements, pieces)
+        name_the_heat(statements, pieces, self._tokens.words, self._lexicon["chili pepper"])
         self._restrictions.read(statements)
         for statement in statements:
             if statement.role == "want" and _names_a_recipe(statement):
@@ -76,29 +77,13 @@ class Interpreter:
                 "thanks" if "thanks" in said else "greeting" if "greeting" in said else None
             )
 
-    def _name_the_heat(self, statements: list[Statement], pieces: list[Piece]) -> None:
-        """To hate "spicy food" is to hate chillies, but to hate "spicy sausage" is not."""
-        said = self._tokens.words
-        named = {piece.start for piece in pieces if piece.food}
-        spicy = [
-            p for p in pieces if said[p.start] == "spicy" and {p.start, p.end}.isdisjoint(named)
-        ]
-        for piece in spicy[:3]:
-            for statement in statements:
-                is_within = statement.start <= piece.start < statement.end
-                if statement.cue and statement.is_waiting:
-                    is_within = said[statement.cue.end : piece.start] in ([], ["anything"])
-                    is_within &= statement.cue.end <= piece.start
-                if is_within and statement.role in ("dislike", "allergy", "lifted"):
-                    name = replace(piece, kind="name", food=self._lexicon["chili pepper"])
-                    statement.entries.append(Entry(name))
-
     def _items(self, statement: Statement) -> list[tuple[Entry, Item]]:
         """Its foods, and the unknown things that could be foods."""
         entries = [entry for entry in statement.entries if self._is_argument or not entry.is_aside]
-        has_food = any(entry.food for entry in entries)
         said, found = self._tokens.words, []
-        for entry in leftovers.join_dishes(entries, said):
+        entries = leftovers.join_dishes(entries, said, statement.role in LOSING)
+        has_food = any(entry.food for entry in entries)
+        for entry in entries:
             typed = self._tokens.typed(entry.name.start, entry.name.end).lower()
             storage = cast("Storage | None", entry.storage)
             is_leftover = leftovers.is_leftover(entry, said)
@@ -120,6 +105,8 @@ class Interpreter:
                 if has_food and entry.foreign_test and (entry.has_article or entry.amount):
                     self._meaning.unknown.append(typed)
                 continue
+            if leftovers.may_be_a_dish(entry):
+                item = replace(item, dish=typed.removeprefix("leftover "))
             found.append((entry, item))
         return found
 

@@ -19,13 +19,15 @@ _AFTER = re.compile(
 )
 
 
-def join_dishes(entries: list[Entry], said: list[str]) -> list[Entry]:
-    """ "Leftover chicken curry" is one dish, and neither chicken nor curry powder."""
+def join_dishes(entries: list[Entry], said: list[str], is_losing: bool) -> list[Entry]:
+    """ "Leftover chicken curry" and "ate the chicken curry" name one dish, and no chicken."""
     joined: list[Entry] = []
     for entry in entries:
         last = joined[-1] if joined else None
         follows = last and last.name.end == entry.name.start and not entry.joint
-        if last and follows and entry.name.category in _DISHES and _is_called_leftover(last, said):
+        is_dish = follows and entry.name.category in _DISHES
+        is_eaten = last and is_losing and said[last.name.start - 1] in ("the", "my", "our")
+        if last and is_dish and (_is_called_leftover(last, said) or is_eaten):
             text = f"{last.name.text} {entry.name.text}"
             name = replace(entry.name, start=last.name.start, text=text, food=None, tags=())
             joined[-1] = replace(last, name=name, dates=entry.dates, storage=entry.storage)
@@ -41,11 +43,13 @@ def is_leftover(entry: Entry, said: list[str]) -> bool:
     can_be_cooked = not food or food.role in (*_FILLING, "vegetable")
     if "cooked" in before and can_be_cooked:
         return True
-    if is_a_dish(entry) and said[entry.name.end : entry.name.end + 2] == ["left", "over"]:
+    start, end, is_a_spice = entry.name.start, entry.name.end, food and food.role == "seasoning"
+    is_eaten = not {"ate", "eaten"}.isdisjoint(said[:start][-4:]) and is_a_spice
+    if is_a_dish(entry) and (is_eaten or said[end : end + 2] == ["left", "over"]):
         return True
     if not _is_called_leftover(entry, said):
         return False
-    if not food or is_a_dish(entry) or (before & _COOKED and can_be_cooked):
+    if not food or may_be_a_dish(entry) or (before & _COOKED and can_be_cooked):
         return True
     return food.role in _FILLING and food.entry.aisle not in _EATEN_AS_SOLD
 
@@ -59,6 +63,11 @@ def is_a_dish(entry: Entry) -> bool:
         return True
     is_an_ingredient = food.role == "protein" or text != singular(text)
     return entry.name.category in _DISHES and not is_an_ingredient
+
+
+def may_be_a_dish(entry: Entry) -> bool:
+    """Tomato soup comes from a pan as well as from a can."""
+    return is_a_dish(entry) or entry.name.text.rpartition(" ")[2] in _DISHES
 
 
 def _is_called_leftover(entry: Entry, said: list[str]) -> bool:

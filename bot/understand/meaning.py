@@ -25,6 +25,8 @@ class Item:
     storage: Storage | None = None
     # Its date; two if "3/4" could be either, the day-first reading first.
     dates: tuple[date, ...] = ()
+    # The words as typed, if they can name a cooked dish: "curry" may be no curry powder.
+    dish: str = ""
 
 
 @dataclass(frozen=True, slots=True)

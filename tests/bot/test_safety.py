@@ -143,3 +143,23 @@ async def test_leftovers_last_three_days_and_the_dry_food_stays(small, ann):
     assert "can make you ill" in (await ann.says("/cook")).text
     await ann.presses("It's gone")
     assert "500 g rice" in (await ann.says("/pantry")).text
+
+
+@pytest.mark.parametrize(
+    "text", ["ate the curry", "we finished the chicken curry", "/remove curry"]
+)
+async def test_an_eaten_dish_is_the_leftover_and_not_its_ingredients(ann, text):
+    await ann.says("I have leftover chicken curry, chicken, curry powder")
+    assert (await ann.says(text)).text == "Removed leftover chicken curry."
+
+
+async def test_nobody_eats_the_curry_powder(ann):
+    await ann.says("I have curry powder", "ate the curry")
+    assert "curry powder" in (await ann.says("/pantry")).text
+
+
+async def test_eating_the_leftovers_leaves_the_dry_food(ann):
+    await ann.says("I have 500 g pasta", "I have leftover cooked pasta", "ate the leftover pasta")
+    listed = (await ann.says("/pantry")).text
+    assert "500 g pasta" in listed
+    assert "leftover" not in listed

@@ -269,6 +269,7 @@ def test_a_message_with_no_typo_does_not_load_the_dictionary(read, text):
         ("I have last night's curry", {"leftover curry": "leftover"}),
         ("leftover lasagne", {"leftover lasagne": "leftover"}),
         ("leftover chicken curry and milk", {"leftover chicken curry": "leftover", "milk": None}),
+        ("leftover tomato soup", {"tomato soup": "leftover"}),
         ("leftovers: rice, cream", {"rice": "leftover", "cream": None}),
         ("frozen leftover chili", {"chili con carne": "frozen"}),
         ("I have 3 eggs left over", {"egg": None}),
@@ -328,6 +329,24 @@ def test_something_sweet_is_a_dessert(read, text, categories, asked):
 )
 def test_drink_and_heat_can_be_disliked_for_good(read, text, dislikes):
     assert names(read(text).dislikes) == dislikes
+
+
+@pytest.mark.parametrize(
+    ("text", "without"),
+    [
+        ("nothing spicy", ["chili pepper"]),
+        ("I have beef, nothing too spicy", ["chili pepper"]),
+        ("I don't want anything spicy", ["chili pepper"]),
+        ("non-spicy dinner ideas", ["chili pepper"]),
+        ("something mild", ["chili pepper"]),
+        ("something spicy", []),
+        ("the curry was not spicy", []),
+        ("I have some mild cheddar", []),
+    ],
+)
+def test_heat_can_be_left_out_of_one_search(read, text, without):
+    meaning = read(text)
+    assert (names(meaning.without), meaning.dislikes) == (without, [])
 
 
 @pytest.mark.parametrize("assume", [None, "allergy"])
