@@ -40,7 +40,8 @@ def cuisine_counts(query: Query, shortlists: Shortlists) -> dict[str, int]:
 def _fitting(shortlist: Shortlist) -> Bitmap:
     ranking = shortlist.ranking
     if ranking.query.filters.most_missing is not None:
-        return rowsets.include(np.zeros_like(shortlist.mask), shortlist.every().rows)
+        shortlist.keep_only(shortlist.every())
+        return shortlist.mask
     if not ranking.least_used:
         return shortlist.mask
     using = shortlist.segment.may_serve.union(ranking.own_numbers)
@@ -57,13 +58,14 @@ def best_purchase(query: Query, shortlists: Shortlists, reach: Reach) -> tuple[s
         return shortlists(replace(query, foods=pantry, filters=filters))
 
     def fitting(*bought: int) -> int:
-        return sum(len(shortlist.every().rows) for shortlist in within(limit, *bought))
+        return sum(len(shortlist.every()) for shortlist in within(limit, *bought))
 
     lacking = np.zeros(len(foods) + 1, np.int64)
     for shortlist in within(limit + 1):
-        near, match = shortlist.every(), shortlist.ranking.coverage.match
-        one_short = near.records.take(np.flatnonzero(near.terms["missing"] > limit))
-        lacking += scoring.tally_missing(one_short, shortlist.segment.entries, match)
+        near, missing = shortlist.qualifying(shortlist.possible())
+        segment, match = shortlist.segment, shortlist.ranking.coverage.match
+        one_short = segment.rows.take(near[missing > limit])
+        lacking += scoring.tally_missing(one_short, segment.entries, match)
     promise = {
         number: (lacking[reach.of(foods[number])[0]].sum(), lacking[number])
         for number in np.flatnonzero(lacking[:-1]).tolist()
@@ -76,4 +78,6 @@ def best_purchase(query: Query, shortlists: Shortlists, reach: Reach) -> tuple[s
 
 def warm_up(segments: list[Segment]) -> None:
     for segment in segments[:1]:
-        scoring.tally_missing(segment.rows[:0].copy(), segment.entries, np.zeros(1, np.uint8))
+        rows, hits, match = np.zeros(0, np.uint32), np.zeros(0, np.int64), np.zeros(1, np.uint8)
+        scoring.count_needs(rows, segment.rows, segment.entries, hits, match)
+        scoring.tally_missing(segment.rows.take(rows), segment.entries, match)

@@ -40,6 +40,8 @@ LONG_LIST_COST = 0.4
 _DOUBT = 1.5
 # For each food by which a dish falls short of using enough of the pantry.
 SHORTFALL_COST = 6.0
+# Rows whose entries the memory is asked for at once.
+_READ_AHEAD = 128
 
 TERMS = np.dtype(
     [
@@ -162,6 +164,35 @@ def score_rows(
         cost += SHORTFALL_COST * max(enough - sure, 0.0)
         result.score, result.bm25 = gain - cost + priors[record.grade], bm25
         result.used, result.missing = used, missing
+
+
+@njit(nogil=True, cache=True)
+def count_needs(
+    rows: Rows, records: NDArray[Any], entries: Rows, typed_hits: Ints, match: NDArray[np.uint8]
+) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+    """Whether each row uses the pantry, and how much it lacks: scoring's counts, at a tenth of
+    the cost, for when there are a million rows."""
+    uses, missing = typed_hits > 0, np.zeros(len(rows), np.int32)
+    for first in range(0, len(rows), _READ_AHEAD):
+        batch = range(first, min(first + _READ_AHEAD, len(rows)))
+        for at in batch:
+            record = records[rows[at]]
+            missing[at] = entries[record.first_entry] if record.entry_count else 0
+        for at in batch:
+            record = records[rows[at]]
+            forgiven = len(match) - 1 if typed_hits[at] else -1
+            best = lacking = using = 0
+            for place in range(record.first_entry, record.first_entry + record.entry_count):
+                entry = entries[place]
+                food = int(entry & FOOD_MASK)
+                best = max(best, match[food])
+                is_needed = entry & (ENDS_NEED | OPTIONAL) == ENDS_NEED
+                lacking += is_needed & (best == _NONE) & (food != forgiven)
+                using |= is_needed & (best != _NONE) & (best != _STAPLE)
+                best *= entry & ENDS_NEED == 0
+            uses[at] |= using > 0
+            missing[at] = lacking
+    return uses, missing
 
 
 @njit(nogil=True, cache=True)

@@ -15,9 +15,10 @@ from search.index import hits, picking, rowsets
 from search.index.columns import ENDS_NEED, LABELS, OPTIONAL, UNRESOLVED
 from search.index.index import Index
 from search.index.query import Hit, Query
-from search.index.shortlist import Scored, Shortlist
+from search.index.segment import Segment
+from search.index.shortlist import Shortlist
 from search.recommend.matrices import Sparse, columns_of, sparse
-from search.recommend.traits import Entries, Records, may_suggest
+from search.recommend.traits import Entries, may_suggest
 
 MOST_PURCHASES = 3
 # Every set of these most promising foods is tried, against this many recipes at most.
@@ -52,7 +53,7 @@ def best_baskets(index: Index, query: Query, examples: int = 3) -> list[Basket]:
     if not near:
         return []
     gaps = _gaps(near)
-    cookable = [shortlist.every().rows for shortlist in index.shortlists(_within(query, 0))]
+    cookable = index.shortlists(_within(query, 0))
     baskets: list[Basket] = []
     for is_counted in (gaps.is_good, np.ones_like(gaps.is_good)):
         if not is_counted.any():
@@ -76,10 +77,11 @@ def _gaps(shortlists: list[Shortlist]) -> _Gaps:
     match, count, is_good = ranking.coverage.match, 0, []
     cells: list[tuple[NDArray[np.intp], ...]] = []
     for shortlist in shortlists:
-        near = shortlist.every()
-        short = np.flatnonzero(near.terms["missing"])
+        possible = shortlist.possible()
         # Rows are in order of size, so every nth is a fair share.
-        records = near.records.take(short[:: len(short) // (4 * _MOST_RECIPES) + 1])
+        share = possible[:: len(possible) // (4 * _MOST_RECIPES) + 1].copy()
+        near, missing = shortlist.qualifying(share)
+        records = shortlist.segment.rows.take(near[missing > 0])
         entries = Entries.of(shortlist.segment, records)
         need = np.cumsum(entries.starts_need) - 1
         is_met = (match[entries.foods] > Match.NONE) | (entries.values & OPTIONAL > 0)
@@ -153,41 +155,42 @@ def _candidates(
     return [food for food, _ in found.values()], np.array([cover for _, cover in found.values()])
 
 
-class _Opened(Shortlist):
-    """The rows that a search with "nothing to buy" gains."""
-
-    def __init__(self, stocked: Shortlist, before: rowsets.Rows) -> None:
-        super().__init__(stocked.ranking, stocked.segment)
-        after = stocked.every()
-        is_new = ~np.isin(after.rows, before)
-        self.gained = Scored._make(column[is_new] for column in after)
-
-    def best(self, limit: int) -> tuple[Scored, bool]:
-        best = np.argsort(-self.gained.scores)[:limit]
-        return Scored._make(c.take(best) for c in self.gained), len(self.gained.rows) <= limit
+def _keep_opened(stocked: Shortlist, before: Shortlist, bought: Sequence[Food]) -> rowsets.Rows:
+    """Narrows a search with "nothing to buy" to the rows that it gains, and returns them."""
+    # The sets of rows leave out what a default staple covers, so they help only if all are there.
+    if before.ranking.coverage.match[before.ranking.statistics.is_assumed].all():
+        stocked.mask &= stocked.segment.may_serve.union(food.number for food in bought)
+    after = stocked.every()
+    gained = np.setdiff1d(after, before.qualifying(after)[0], assume_unique=True)
+    stocked.keep_only(gained)
+    return gained
 
 
 def _counted(
-    index: Index, query: Query, foods: tuple[Food, ...], cookable: list[rowsets.Rows], examples: int
+    index: Index, query: Query, foods: tuple[Food, ...], cookable: list[Shortlist], examples: int
 ) -> Basket:
     stocked, opens, is_at_least = _within(query, 0, foods), 0, False
-    opened = list(map(_Opened, index.shortlists(stocked), cookable))
+    opened = index.shortlists(stocked)
 
     def offers() -> hits.Offers:
         return hits.Offers(index.analyst, opened[0].ranking.coverage, stocked.filters)
 
-    for own in opened:
-        doubtful = own.gained.records[_is_doubtful(query, own.gained.records)]
-        opens += len(own.gained.rows) - len(doubtful)
-        opens += sum(offers()(own.segment, record) is not None for record in doubtful[:_MOST_READ])
+    for own, before in zip(opened, cookable, strict=True):
+        gained, segment = _keep_opened(own, before, foods), own.segment
+        doubtful = _doubtful(query, segment, gained)
+        read = segment.rows.take(doubtful[:_MOST_READ])
+        opens += len(gained) - len(doubtful)
+        opens += sum(offers()(segment, record) is not None for record in read)
         is_at_least |= len(doubtful) > _MOST_READ
-    best = hits.page(picking.different_dishes([*opened], offers()), examples, 0)
+    best = hits.page(picking.different_dishes(opened, offers()), examples, 0)
     coverage = index.ranking(query).coverage
     explained = [index.explain(hit.id, coverage) or hit for hit in best]
     return Basket(foods, opens, is_at_least, explained)
 
 
-def _is_doubtful(query: Query, records: Records) -> NDArray[np.bool_]:
+def _doubtful(query: Query, segment: Segment, rows: rowsets.Rows) -> rowsets.Rows:
     """Only a recipe's text can settle words that the lexicon does not know."""
-    is_unread: NDArray[np.bool_] = records["labels"] >> np.uint64(LABELS[UNRESOLVED]) & 1 > 0
-    return (is_unread & bool(query.typed)) | bool(query.filters.restrictions.words)
+    if query.filters.restrictions.words:
+        return rows
+    unread = segment.labelled.union([LABELS[UNRESOLVED]] if query.typed else [])
+    return rows[rowsets.holds(unread, rows)]

@@ -60,7 +60,9 @@ def test_a_limit_on_missing_foods_keeps_exactly_the_recipes_within_it(mixed, ask
         mixed.explain(f"{n:016x}", shortlist.ranking.coverage) for n in shortlist.segment.rows["id"]
     ]
     within = {hit.id for hit in hits if hit.uses and len(hit.missing) <= most}
-    assert {f"{number:016x}" for number in shortlist.every().records["id"]} == within
+    assert {f"{n:016x}" for n in shortlist.segment.rows["id"][shortlist.every()]} == within
+    scored = shortlist.score(shortlist.possible(), shortlist.ranking.least_used)
+    assert scored.rows[scored.scores > -np.inf].tolist() == shortlist.every().tolist()
     offered = {hit.id for hit in mixed.search(query, 30)}
     assert offered <= within
     assert bool(offered) == bool(within)

@@ -51,7 +51,7 @@ def book(index_of):
 def scores(book, ask):
     def by_title(*pantry, **more):
         [shortlist] = book.shortlists(ask(*pantry, **more))
-        found = shortlist.every()
+        found = shortlist.score(shortlist.every(), 0)
         titles = [shortlist.segment.recipe(row).title for row in found.rows]
         return dict(zip(titles, found.scores, strict=True))
 
