@@ -15,7 +15,7 @@ from benchmarks.eval_corpora import report
 from benchmarks.food_lists import FoodLists
 from benchmarks.speed_build import built
 from benchmarks.speed_engines import BM25S, OURS, Engine
-from benchmarks.speed_messages import BRIDGE, COOK, PEER, USUAL_SIZE
+from benchmarks.speed_messages import BRIDGE, COOK, MANY_SEARCHES, PEER, USUAL_SIZE
 from benchmarks.startup import LAUNCHES, first_reply
 from search.index.library import Library
 
@@ -65,10 +65,13 @@ def report_messages(folder: Path, chance: random.Random, peer: Engine | None = N
         for message in [*speed_messages.MESSAGES, *[PEER] * bool(its_peer)]:
             report(f"  {message}", f"{median(times[message, USUAL_SIZE]):.1f} ms")
         if channel == BRIDGE:
-            every = [ms for (message, _), taken in times.items() if message != PEER for ms in taken]
-            slow, usual = np.percentile(every, 99), median(times[COOK, USUAL_SIZE])
-            figure = f"{slow:.1f} ms, {slow / usual:.1f}x {COOK}"
-            report("  99th percentile of them all, 3 to 300 foods", figure, "10x")
+            usual = median(times[COOK, USUAL_SIZE])
+            for left_out in ((), MANY_SEARCHES):
+                kept = [ms for (name, _), ms in times.items() if name not in (PEER, *left_out)]
+                slow = np.percentile(np.concatenate(kept), 99)
+                which = f"without {' and '.join(left_out)}" if left_out else "3 to 300 foods"
+                figure = f"{slow:.1f} ms, {slow / usual:.1f}x {COOK}"
+                report(f"  99th percentile, {which}", figure, "10x")
             report("  private memory", f"{memory:.0f} MB", "500 MB")
 
 

@@ -43,6 +43,7 @@ MESSAGES: dict[str, Callable[[list[Food]], str]] = {
     "/plan": lambda _pantry: "/plan",
     "/buy": lambda _pantry: "/buy",
 }
+MANY_SEARCHES = ("/plan", "/buy")
 USUAL_SIZE = 40
 BRIDGE_SIZES = (3, 12, USUAL_SIZE, 100, 300)
 _PEOPLE_PER_SIZE = 60

@@ -26,7 +26,7 @@ Slots = NDArray[np.int32]
 Bytes = NDArray[np.uint8]
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, inline="always")
 def _add_four(planes: Bitmap, a: Bitmap, b: Bitmap, c: Bitmap, d: Bitmap) -> None:
     p0, p1, p2, p3, p4, p5 = planes[0], planes[1], planes[2], planes[3], planes[4], planes[5]
     for w in range(len(a)):
@@ -63,7 +63,7 @@ def _add_postings(planes: Bitmap, postings: Rows, at: int, end: int, first_row: 
     return at
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, inline="always")
 def _keep_at_least(alive: Bitmap, planes: Bitmap, least: int) -> bool:
     """Clears the rows with a lower count, and says whether any are left."""
     p0, p1, p2, p3, p4, p5 = planes[0], planes[1], planes[2], planes[3], planes[4], planes[5]
@@ -107,7 +107,7 @@ def _ceiling(
     return int(total - costs[max(smallest - most, 0)])
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, inline="always")
 def _raise_least(
     least: Ints, foods: Ints, gains: Ints, costs: Ints, smallest: int, largest: int, to_beat: int
 ) -> bool:
@@ -124,7 +124,7 @@ def _raise_least(
     return True
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, inline="always")
 def _add_bitmaps(planes: Bitmap, bitmaps: Bitmap, slots: Ints, start: int, blank: Bitmap) -> None:
     stop, last = start + len(blank), len(slots) - 1
     for at in range(0, len(slots), 4):
@@ -225,10 +225,10 @@ def top_rows(
         words = min(BLOCK_WORDS, len(mask) - start)
         smallest = int(np.int64(sizes[first_row]))
         largest = int(np.int64(sizes[min(first_row + BLOCK_ROWS, len(sizes)) - 1]))
-        prior = -(1 << 20)
+        prior, worst = -(1 << 20), 1 << 20
         for grade in range(len(priors)):
             if block_grades[block, grade]:
-                prior = max(prior, priors[grade])
+                prior, worst = max(prior, priors[grade]), min(worst, priors[grade])
         least[NAMED], least[SOLID], least[MINOR] = 0, 0, least_used
         least[STAPLE] = max(smallest - most_missing, 0)
         if not _raise_least(least, foods, gains, costs, smallest, largest, to_beat - prior):
@@ -265,7 +265,9 @@ def top_rows(
                 bit = np.uint64(trailing_zeros(word))  # type: ignore[call-arg]
                 word &= word - _ONE
                 row = first_row + w * 64 + np.int64(bit)
-                size, score = np.int64(sizes[row]), priors[grades[row]]
+                # Most blocks are of one size and grade, which spares two reads from far memory.
+                size = smallest if smallest == largest else np.int64(sizes[row])
+                score = prior if prior == worst else priors[grades[row]]
                 count = used = 0
                 for tier in range(TIERS):
                     if home[tier] == tier and foods[tier]:
