@@ -1,7 +1,8 @@
-# Every target sets up .venv first. All that it needs is Python 3.11 or later, and make.
+# Every target sets up .venv first. All that it needs is Python 3.14, and make.
 
-SUITABLE = import sys; sys.exit(sys.version_info < (3, 11))
-PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14; do \
+# 3.14 comes first, as a later Python has to compile the library `implicit`.
+SUITABLE = import sys; sys.exit(sys.version_info < (3, 14))
+PYTHON ?= $(shell for python in python3.14 python3; do \
 	$$python -c '$(SUITABLE)' 2>/dev/null && echo $$python && break; done)
 VENV = .venv
 BIN = $(VENV)/bin
@@ -47,12 +48,12 @@ faults: $(VENV)/with-test
 # Keeps the pins that still fit. To move them too: make constraints ARGS=--upgrade
 constraints: $(VENV)/created
 	$(PIP) install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.14 \
 		--extra test --extra lint --extra bench --no-emit-package setuptools \
 		--no-header --no-annotate --output-file constraints.txt $(ARGS)
 
 $(VENV)/created:
-	$(if $(PYTHON),,$(error pantrybot needs Python 3.11 or later. Install it, or pass PYTHON=...))
+	$(if $(PYTHON),,$(error pantrybot needs Python 3.14. Install it, or pass PYTHON=...))
 	$(PYTHON) -m venv $(VENV)
 	@touch $@
 

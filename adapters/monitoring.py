@@ -105,6 +105,6 @@ async def _works(store: Store) -> bool:
             if _health.store_has_failed:
                 await store.swap(_PROBE, old, str(time.time()).encode(), 0.001)
                 _health.store_has_failed = False
-    except (StoreError, TimeoutError):
+    except StoreError, TimeoutError:
         return False
     return True

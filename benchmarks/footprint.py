@@ -89,7 +89,7 @@ def memory(recipes: Path) -> bool:
 
 def arm_wheels() -> bool:
     """Has uv resolve the pinned core dependencies from wheels alone. It needs the package index."""
-    options = ["--python-version", "3.11", "--python-platform", ARM_PLATFORM, "--quiet"]
+    options = ["--python-version", "3.14", "--python-platform", ARM_PLATFORM, "--quiet"]
     options += [
         "--only-binary",
         ":all:",

@@ -22,7 +22,7 @@ def ref(name: str) -> str:
 
 
 class Action(msgspec.Struct, frozen=True):
-    _by_name: ClassVar[dict[str, type["Action"]]] = {}
+    _by_name: ClassVar[dict[str, type[Action]]] = {}
 
     def __init_subclass__(cls) -> None:
         Action._by_name[cls.__name__] = cls

@@ -118,7 +118,7 @@ class Bot:
                 try:
                     replies += await self._fire(platform, name)
                     await store.end_timer(platform, name, until)
-                except (Refusal, StoreError, NewerFormatError):
+                except Refusal, StoreError, NewerFormatError:
                     log.warning("A timer must wait; it will be tried again")
                     return replies
                 except Exception as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -25,16 +24,12 @@ class Document(msgspec.Struct, omit_defaults=True):
             setattr(self, name, getattr(blank, name))
 
 
-D = TypeVar("D", bound=Document)
-T = TypeVar("T")
-
-
 class _Envelope(msgspec.Struct):
     format: int
     data: msgspec.Raw
 
 
-def decode(raw: bytes | None, kind: type[D]) -> D:
+def decode[D: Document](raw: bytes | None, kind: type[D]) -> D:
     if raw is None:
         return kind()
     envelope = msgspec.json.decode(raw, type=_Envelope)
@@ -54,13 +49,13 @@ class Documents:
         # Only other processes should make a swap fail; this one's updates take turns.
         self._turns: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 
-    async def read(self, key: Key, kind: type[D]) -> D:
+    async def read[D: Document](self, key: Key, kind: type[D]) -> D:
         return (await self.read_all([key], kind))[0]
 
-    async def read_all(self, keys: Sequence[Key], kind: type[D]) -> list[D]:
+    async def read_all[D: Document](self, keys: Sequence[Key], kind: type[D]) -> list[D]:
         return [decode(raw, kind) for raw in await self.store.read(keys)] if keys else []
 
-    async def update(
+    async def update[D: Document, T](
         self, key: Key, kind: type[D], change: Callable[[D], T], seconds: float | None = None
     ) -> tuple[D, T]:
         """Applies `change` atomically, and returns the new document and what `change` returned.

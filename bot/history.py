@@ -1,7 +1,5 @@
 """Records changes and reverses them. An undo reverses its own change, not whatever came later."""
 
-from typing import TypeVar
-
 from msgspec.structs import replace
 
 from bot import limits
@@ -9,9 +7,6 @@ from bot.state import Change, Kitchen, Lot, Want
 from search.foods.units import Amount
 
 _RESTRICTIONS = ("diets", "dislikes", "allergies")
-
-V = TypeVar("V")
-Part = TypeVar("Part", bound=Lot | Want)
 
 
 def snapshot(kitchen: Kitchen) -> Kitchen:
@@ -63,12 +58,12 @@ def reverse(kitchen: Kitchen, change: Change) -> None:
         setattr(kitchen, field, list(dict.fromkeys(kept + removed)))
 
 
-def _differences(before: dict[str, V], after: dict[str, V], absent: V) -> dict[str, tuple[V, V]]:
+def _differences[V](before: dict[str, V], after: dict[str, V], absent: V) -> dict[str, tuple[V, V]]:
     pairs = {name: (before.get(name, absent), after.get(name, absent)) for name in before | after}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def _reverse_parts(
+def _reverse_parts[Part: Lot | Want](
     held: dict[str, tuple[Part, ...]], changes: dict[str, tuple[tuple[Part, ...], tuple[Part, ...]]]
 ) -> None:
     for name, (before, after) in changes.items():
@@ -80,7 +75,7 @@ def _reverse_parts(
             held.pop(name, None)
 
 
-def _without_change(
+def _without_change[Part: Lot | Want](
     now: tuple[Part, ...], before: tuple[Part, ...], after: tuple[Part, ...]
 ) -> tuple[Part, ...]:
     """For a food that has changed again since: takes out just the difference that was made."""

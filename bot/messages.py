@@ -36,7 +36,7 @@ class Group:
         return f"group:{self.platform}:{self.id}"
 
     @classmethod
-    def owning(cls, owner: str) -> "Group":
+    def owning(cls, owner: str) -> Group:
         _, platform, id = owner.split(":", 2)
         return cls(platform, id)
 

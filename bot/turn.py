@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from bot import history, limits
@@ -21,8 +21,6 @@ from bot.understand.meaning import Assume, Meaning
 from search.index.index import Index
 from search.labels.profile import Profile
 
-T = TypeVar("T")
-A = TypeVar("A", bound=Action)
 # Gets a public page, or raises SourceError.
 Fetch = Callable[[str], Awaitable[File]]
 
@@ -36,7 +34,7 @@ class Replayed(Exception):
     """This event has already made its change."""
 
 
-class Changed(NamedTuple, Generic[T]):
+class Changed[T](NamedTuple):
     result: T
     # None if there is nothing to undo.
     undo: Button | None
@@ -164,14 +162,14 @@ class Turn:
             return profile
         raise Refusal("That recipe is no longer in the cookbook. /cook finds others.")
 
-    async def ensure(self, owner: str, change: Callable[[Kitchen], T]) -> T:
+    async def ensure[T](self, owner: str, change: Callable[[Kitchen], T]) -> T:
         """Makes a change that is harmless to make twice."""
         self.kitchens[owner], result = await self.documents.update(
             kitchen_key(owner), Kitchen, change
         )
         return result
 
-    async def once(self, owner: str, change: Callable[[Kitchen], T]) -> T:
+    async def once[T](self, owner: str, change: Callable[[Kitchen], T]) -> T:
         """Makes a change and records the event in the same write; a redelivery raises Replayed."""
 
         def guarded(kitchen: Kitchen) -> T:
@@ -182,7 +180,7 @@ class Turn:
 
         return await self.ensure(owner, guarded)
 
-    async def change(self, ours: bool, change: Callable[[Kitchen], T]) -> Changed[T]:
+    async def change[T](self, ours: bool, change: Callable[[Kitchen], T]) -> Changed[T]:
         """Makes a change that can be undone. An edited message replaces its original's."""
         change_id, by = ref(self.event_id), self.sender.id if self.sender else ""
         message = self.message_id and f"{self.group.id if self.group else ''}:{self.message_id}"
@@ -209,12 +207,12 @@ class Turn:
 
 
 Replies = list[Reply]
-Handler = Callable[[Turn, A], Awaitable[Replies]]
+type Handler[A: Action] = Callable[[Turn, A], Awaitable[Replies]]
 PRESS_HANDLERS: dict[type[Action], Handler[Any]] = {}
 STALE = "That button no longer applies. Nothing changed."
 
 
-def on_press(*kinds: type[A]) -> Callable[[Handler[A]], Handler[A]]:
+def on_press[A: Action](*kinds: type[A]) -> Callable[[Handler[A]], Handler[A]]:
     def register(handler: Handler[A]) -> Handler[A]:
         PRESS_HANDLERS.update(dict.fromkeys(kinds, handler))
         return handler

@@ -108,7 +108,7 @@ def _is_unclaimed(key: Key, raw: bytes) -> bool:
         return key.name == _ACCESS and (it := decode(raw, Access)) == Access(
             claim_code=it.claim_code
         )
-    except (NewerFormatError, msgspec.MsgspecError):
+    except NewerFormatError, msgspec.MsgspecError:
         return False
 
 

@@ -47,7 +47,7 @@ def run(settings: Settings, _arguments: Namespace) -> None:
     asyncio.run(start_and_serve(platforms_of(settings)))
 
 
-def platforms_of(settings: Settings, timing: "Timing | None" = None) -> list[Platform]:
+def platforms_of(settings: Settings, timing: Timing | None = None) -> list[Platform]:
     """Loads the library of each platform that has a token, and of no other."""
     platforms = []
     if token := settings.telegram_token:

@@ -155,7 +155,7 @@ def _show(comparison: Comparison, anchors: Path) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print()
     for method, *figures in rows:
-        print(method.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="  ")
+        print(method.ljust(widths[0]), *map(str.rjust, figures, widths[1:], strict=True), sep="  ")
     print(
         "\nConcentration is the median topic's; Random is that of random groups of the same sizes."
     )

@@ -155,7 +155,7 @@ class PantryClient(discord.AutoShardedClient):
             # Autocomplete cannot be deferred.
             async with asyncio.timeout(self._pace.defer_after):
                 values = await self._bot.suggest(sender, group, *events.command_of(interaction))
-        except (StoreError, TimeoutError):
+        except StoreError, TimeoutError:
             values = []
         await interaction.response.autocomplete(menu.choices(values))
 

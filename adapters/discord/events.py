@@ -92,13 +92,13 @@ def _attachment(client: discord.Client, file: Mapping[str, Any]) -> Attachment:
     async def download() -> bytes:
         try:
             return await client.http.get_from_cdn(file["url"])
-        except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+        except discord.HTTPException, aiohttp.ClientError, TimeoutError:
             raise DownloadError from None
 
     return Attachment(file["filename"], file["size"], download)
 
 
-def _guild_id(channel: "discord.abc.MessageableChannel") -> int | None:
+def _guild_id(channel: discord.abc.MessageableChannel) -> int | None:
     if isinstance(channel, discord.PartialMessageable):
         return channel.guild_id
     return channel.guild.id if channel.guild else None

@@ -26,7 +26,7 @@ def check(settings: Settings) -> list[Finding]:
     try:
         client = Redis.from_url(url, retry=Retry(NoBackoff(), 0), **_TIMEOUTS)
         client.connection_pool.make_connection()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         fix = "Write it like redis://:password@host:6379/0."
         return [failure("PANTRYBOT_REDIS_URL is not a Redis address.", fix)]
     try:

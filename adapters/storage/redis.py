@@ -77,7 +77,7 @@ async def connect(url: str) -> Redis | RedisCluster:
         pool = BlockingConnectionPool.from_url(url, retry_on_error=[ReadOnlyError], **options)
         # Refuses an option in the address that a connection does not have.
         pool.make_connection()  # type: ignore[no-untyped-call]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise StoreError("PANTRYBOT_REDIS_URL must look like redis://host:6379/0.") from None
     client: Redis | RedisCluster = Redis.from_pool(pool)
     try:

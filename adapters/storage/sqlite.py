@@ -6,13 +6,11 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
 from bot.store import Key, StoreError
-
-T = TypeVar("T")
 
 STATE_FILE = "state.sqlite3"
 # The version of the tables, kept in SQLite's `user_version`.
@@ -68,7 +66,7 @@ class SqliteStore:
 
     def _connect(self) -> None:
         self._path.touch(0o600)
-        self._db = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)
+        self._db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
         # Of two processes that turn a new file to WAL at once, SQLite fails one without waiting.
         with FileLock(f"{self._path}.lock"):
             if has_newer_tables(self._db):
@@ -76,7 +74,7 @@ class SqliteStore:
                 raise StoreError(f"A newer pantrybot wrote {self._path}. Upgrade this one.")
             self._db.executescript(_SCHEMA)
 
-    async def _run(self, work: Callable[[], T]) -> T:
+    async def _run[T](self, work: Callable[[], T]) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except (sqlite3.Error, OSError) as error:
@@ -84,7 +82,7 @@ class SqliteStore:
             fix = "Restore it from a backup" if is_damage else "Check permissions and free space"
             raise StoreError(f"Cannot use {self._path}: {error}. {fix}.") from error
 
-    async def _submit(self, queue: list[_Job], work: Callable[[], T]) -> T:
+    async def _submit[T](self, queue: list[_Job], work: Callable[[], T]) -> T:
         """All that waits shares one trip to the thread, and one wait for the disk."""
         result: asyncio.Future[T] = asyncio.Future()
         queue.append(_Job(work, result))

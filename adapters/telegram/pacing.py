@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from telegram.error import TelegramError
@@ -19,7 +18,6 @@ from bot.store import Key, StoreError
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 # For a request that may have been carried out, as each try could be one more copy.
 _MOST_TRIES = 10
@@ -56,7 +54,7 @@ class Pacer:
         # A window lasts as long as its timers refer to it.
         self._windows: WeakValueDictionary[int, _Window] = WeakValueDictionary()
 
-    async def call(
+    async def call[T](
         self,
         chat: int,
         request: Callable[[], Awaitable[T]],

@@ -95,7 +95,7 @@ class Receiver:
         try:
             async with asyncio.timeout(self._timing.request):
                 update = json.loads(await request.read())
-        except (ValueError, RecursionError, OSError, web.RequestPayloadError):
+        except ValueError, RecursionError, OSError, web.RequestPayloadError:
             return None
         is_update = isinstance(update, dict) and isinstance(update.get("update_id"), int)
         return update if is_update else None

@@ -25,7 +25,7 @@ async def interact(conversation: Conversation) -> None:
         try:
             with patch_stdout():
                 text = await session.prompt_async()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             return
         finally:
             timers.cancel()

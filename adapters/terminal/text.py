@@ -4,13 +4,10 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from typing import TypeVar
 
 import msgspec
 
 from search.sources.rows import bounded_lines, is_undecodable
-
-T = TypeVar("T")
 
 LONGEST_LINE = 100_000
 # What could move the cursor, retitle the window or reorder what is shown.
@@ -46,12 +43,12 @@ def checked(line: str | None) -> str:
     return line.strip()
 
 
-def decoded(line: str | None, decoder: "msgspec.json.Decoder[T]") -> T:
+def decoded[T](line: str | None, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(checked(line))
     except msgspec.ValidationError as error:
         raise BadLineError(f"{error}.") from None
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         raise BadLineError("The line is not one JSON object.") from None
 
 

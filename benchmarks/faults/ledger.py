@@ -23,7 +23,7 @@ class Holdings(NamedTuple):
     listed_leeks: float = 0
 
     @classmethod
-    def of(cls, kitchen: Kitchen) -> "Holdings":
+    def of(cls, kitchen: Kitchen) -> Holdings:
         def total(entries) -> float:
             return sum(entry.amount.quantity for entry in entries if entry.amount)
 
@@ -74,7 +74,7 @@ class Traffic:
         # By person.
         self.acknowledged: Counter[str] = Counter()
 
-    async def __aenter__(self) -> "Traffic":
+    async def __aenter__(self) -> Traffic:
         people = [self._in_private(n) for n in range(self._people)] + [self._in_a_group()]
         people += [self._on_discord(n) for n in range(self._people)]
         self._tasks = [asyncio.create_task(person) for person in people]

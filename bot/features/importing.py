@@ -129,7 +129,7 @@ async def _parse(file: File) -> Parsed:
     try:
         async with asyncio.timeout(limits.UPLOAD_SECONDS):
             return await to_process.run_sync(read_upload, file.name, file.content, cancellable=True)
-    except (TimeoutError, BrokenWorkerProcess):
+    except TimeoutError, BrokenWorkerProcess:
         raise Refusal("That file takes me too long to read. Try it in parts.") from None
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Callable
-from typing import TypeVar
 
 import msgspec
 
@@ -17,8 +16,6 @@ from bot.turn import STALE, Replies, Turn, on_press
 from search.index.identity import PERSONAL
 from search.recipe import Recipe
 from search.sources.export import exported
-
-T = TypeVar("T")
 
 _PAGE = 10
 _TITLE_CHARACTERS = 120
@@ -43,7 +40,7 @@ async def read(turn: Turn, owner: str) -> dict[str, Recipe]:
     return (await turn.documents.read(cookbook_key(owner), OwnRecipes)).recipes
 
 
-async def edit(turn: Turn, owner: str, change: Callable[[OwnRecipes], T]) -> T:
+async def edit[T](turn: Turn, owner: str, change: Callable[[OwnRecipes], T]) -> T:
     """`change` must be harmless to repeat, as a retry may find only the first step done."""
     _, result = await turn.documents.update(cookbook_key(owner), OwnRecipes, change)
     edition = secrets.token_hex(4)

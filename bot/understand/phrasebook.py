@@ -125,7 +125,7 @@ class _Node:
         self._tails = tails
 
     @cached_property
-    def next(self) -> dict[str, "_Node"]:
+    def next(self) -> dict[str, _Node]:
         following = defaultdict(list)
         for parts, table, meaning in self._tails:
             for word, rest in _steps(parts):

@@ -59,7 +59,7 @@ class Entry(
     piece: Grams | None = None
     units: dict[Portion, Grams] | None = None
 
-    def amend(self, changes: "Entry") -> None:
+    def amend(self, changes: Entry) -> None:
         for field in self.__struct_fields__:
             change = getattr(changes, field)
             if isinstance(change, tuple):

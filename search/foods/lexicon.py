@@ -41,12 +41,12 @@ class Food:
     number: int
     name: str
     entry: Entry
-    parent: "Food | None" = None
-    kinds: list["Food"] = field(default_factory=list)
+    parent: Food | None = None
+    kinds: list[Food] = field(default_factory=list)
     # The parent first, then its parent.
-    ancestors: tuple["Food", ...] = ()
+    ancestors: tuple[Food, ...] = ()
     # Itself and every food that it is a kind of, is made from or is covered by.
-    holds: frozenset["Food"] = frozenset()
+    holds: frozenset[Food] = frozenset()
     tags: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
@@ -57,7 +57,7 @@ class Food:
         return self.entry.role or "condiment"
 
     @property
-    def ordinary_kinds(self) -> list["Food"]:
+    def ordinary_kinds(self) -> list[Food]:
         """The kinds that someone who has this food is taken to have."""
         if self.entry.broad:
             return []
@@ -65,10 +65,10 @@ class Food:
         return near + [far for kind in near for far in kind.ordinary_kinds]
 
     @property
-    def all_kinds(self) -> list["Food"]:
+    def all_kinds(self) -> list[Food]:
         return self.kinds + [far for kind in self.kinds for far in kind.all_kinds]
 
-    def is_a(self, other: "Food") -> bool:
+    def is_a(self, other: Food) -> bool:
         return other is self or other in self.ancestors
 
 
@@ -83,7 +83,7 @@ class Lexicon:
         self._cover()
 
     @classmethod
-    def load(cls, own_file: Path | None = None) -> "Lexicon":
+    def load(cls, own_file: Path | None = None) -> Lexicon:
         """The built-in foods, extended by the operator's file if it exists."""
         written = [item for path in builtin_files() for item in read_entries(path)]
         sources = sorted(path for path in DATA.rglob("*") if path.is_file())

@@ -19,7 +19,7 @@ _WEIGHS_A_DOZEN = re.compile(r"\b(?:whole turkey|turkey(?:,|$| \()|whole ham|bri
 CONTAINERS = frozenset({"can", "package", "jar", "bottle", "envelope", "bar", "square"})
 
 
-def _any_of(options: "dict[str, float] | dict[str, str]") -> str:
+def _any_of(options: dict[str, float] | dict[str, str]) -> str:
     return "|".join(sorted(options, key=len, reverse=True))
 
 

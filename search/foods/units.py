@@ -31,7 +31,7 @@ _SYMBOLS = METRIC | {"oz", "lb", "tsp", "tbsp", "fl oz"}
 
 
 @cache
-def _registry() -> "pint.UnitRegistry[Any]":
+def _registry() -> pint.UnitRegistry[Any]:
     import pint  # noqa: PLC0415 - a sixth of a second that most starts never need
 
     return pint.UnitRegistry()
@@ -63,10 +63,10 @@ class Amount(msgspec.Struct, frozen=True, array_like=True):
         size = _size(self.unit, "milliliter")
         return None if size is None else size * self.quantity
 
-    def times(self, factor: float) -> "Amount":
+    def times(self, factor: float) -> Amount:
         return Amount(self.quantity * factor, self.unit)
 
-    def to(self, unit: str | None) -> "Amount | None":
+    def to(self, unit: str | None) -> Amount | None:
         """The same amount in another unit, where that needs no knowledge of the food."""
         if unit == self.unit:
             return self
@@ -75,7 +75,7 @@ class Amount(msgspec.Struct, frozen=True, array_like=True):
                 return Amount(self.quantity * mine / other, unit)
         return None
 
-    def in_system(self, system: System) -> "Amount":
+    def in_system(self, system: System) -> Amount:
         """In the unit that a cook would choose. Spoons are spoons everywhere."""
         ladder: list[tuple[str, float]] = []
         if self.grams is not None:
@@ -93,7 +93,7 @@ class Amount(msgspec.Struct, frozen=True, array_like=True):
                 return converted
         return self
 
-    def tidy(self) -> "Amount":
+    def tidy(self) -> Amount:
         return self.in_system("metric" if self.unit in METRIC else "us")
 
     @property

@@ -59,7 +59,7 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(str(error)) from error
 
 
-def _chunks(folder: Path, analyst: Analyst, knowledge: Knowledge) -> Generator[Chunk, None, None]:
+def _chunks(folder: Path, analyst: Analyst, knowledge: Knowledge) -> Generator[Chunk]:
     shelf = Shelf(folder)
     blocks = range(shelf.block_count)
     parts = [blocks[at : at + _BLOCKS_PER_CHUNK] for at in blocks[::_BLOCKS_PER_CHUNK]]

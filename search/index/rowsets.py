@@ -52,7 +52,7 @@ class RowSets(NamedTuple):
     postings: Rows
 
     @classmethod
-    def build(cls, sets: Iterable[NDArray[np.integer]], rows: int) -> "RowSets":
+    def build(cls, sets: Iterable[NDArray[np.integer]], rows: int) -> RowSets:
         slots, lengths = [], [0]
         bitmaps: list[Bitmap] = []
         postings = [np.empty(0, np.uint32)]

@@ -3,7 +3,7 @@
 import hashlib
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
@@ -55,7 +55,6 @@ class Cuisine(Label):
     sometimes: Phrases = ()
 
 
-_Label = TypeVar("_Label", bound=Label)
 _FOOD_KEYS = ("foods", "needs", "made_of", "often", "sometimes")
 _SINGLE_KEYS = ("course", "savoury_course", "share", "liquid")
 
@@ -67,7 +66,7 @@ class Anchors(NamedTuple):
     version: str
 
     @classmethod
-    def load(cls, lexicon: Lexicon, own_file: Path | None = None) -> "Anchors":
+    def load(cls, lexicon: Lexicon, own_file: Path | None = None) -> Anchors:
         categories: dict[str, Category] = {}
         cuisines: dict[str, Cuisine] = {}
         ours = _FOLDER / "categories.toml", _FOLDER / "cuisines.toml"
@@ -110,8 +109,8 @@ def _tables(path: Path) -> dict[str, Any]:
         raise AnchorsError(f"Cannot read {path}: {error.strerror}") from error
 
 
-def _add(
-    labels: dict[str, _Label], kind: type[_Label], tables: object, path: Path, lexicon: Lexicon
+def _add[Kind: Label](
+    labels: dict[str, Kind], kind: type[Kind], tables: object, path: Path, lexicon: Lexicon
 ) -> None:
     if not isinstance(tables, dict):
         raise AnchorsError(f"{path.name}: a cuisine is written as [cuisine.NAME]")
@@ -130,7 +129,7 @@ def _add(
             labels[name] = label
 
 
-def _read(name: str, table: object, kind: type[_Label]) -> _Label:
+def _read[Kind: Label](name: str, table: object, kind: type[Kind]) -> Kind:
     if not isinstance(table, dict):
         raise ValueError('put it under a heading, as in [pancake] and then titles = ["pancake"]')
     is_plain = all(letter.isalnum() or letter in " -'" for letter in name)

@@ -46,7 +46,7 @@ class Restrictions:
     def __bool__(self) -> bool:
         return bool(self.tags or self.foods or self.words)
 
-    def __or__(self, other: "Restrictions") -> "Restrictions":
+    def __or__(self, other: Restrictions) -> Restrictions:
         return Restrictions(
             self.tags | other.tags, self.foods | other.foods, self.words | other.words
         )

@@ -5,7 +5,6 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from search.foods.lexicon import Food
 from search.labels.naming import Stems, stems
@@ -24,8 +23,6 @@ _ACCOMPANIMENT = re.compile(
 _NOT_LETTERS = (string.punctuation + string.digits).encode()
 _ONLY_LETTERS = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
 _LONGEST_TITLE, _LONGEST_STEPS = 200, 4000
-
-_Meaning = TypeVar("_Meaning")
 
 
 def plain_words(text: str) -> list[str]:
@@ -62,11 +59,11 @@ class Evidence:
         return plain_words(self.steps[-_LONGEST_STEPS:])
 
 
-class Phrasebook(Generic[_Meaning]):
+class Phrasebook[Meaning]:
     """Finds phrases among a title's words."""
 
-    def __init__(self, meanings: Iterable[tuple[str, _Meaning]]) -> None:
-        self._meanings: dict[Stems, list[_Meaning]] = {}
+    def __init__(self, meanings: Iterable[tuple[str, Meaning]]) -> None:
+        self._meanings: dict[Stems, list[Meaning]] = {}
         self._longest: dict[str, int] = {}
         for text, meaning in meanings:
             if phrase := stems(text):
@@ -76,14 +73,14 @@ class Phrasebook(Generic[_Meaning]):
     def __len__(self) -> int:
         return len(self._meanings)
 
-    def ending(self, words: Stems, end: int) -> Iterator[tuple[int, list[_Meaning]]]:
+    def ending(self, words: Stems, end: int) -> Iterator[tuple[int, list[Meaning]]]:
         """The start and meanings of each phrase that ends there, longest first."""
         if longest := self._longest.get(words[end - 1]):
             for start in range(max(end - longest, 0), end):
                 if meanings := self._meanings.get(words[start:end]):
                     yield start, meanings
 
-    def within(self, words: Stems) -> list[_Meaning]:
+    def within(self, words: Stems) -> list[Meaning]:
         return [
             meaning
             for end, word in enumerate(words, 1)

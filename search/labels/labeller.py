@@ -46,7 +46,7 @@ class Labeller:
             cuisines.add(self._cuisines.example(evidence, random))
         return Model(categories.fit(), cuisines.fit(_CUISINES_EVENNESS))
 
-    def with_model(self, model: Model) -> "Labeller":
+    def with_model(self, model: Model) -> Labeller:
         labeller = copy(self)
         labeller.model = model
         return labeller

@@ -40,7 +40,7 @@ class Model(NamedTuple):
             np.savez(folder / name, labels=labels, features=features, weights=weights)
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> Model:
         return cls(*(_load(folder / f"{name}.npz") for name in cls._fields))
 
 

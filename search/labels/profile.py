@@ -107,7 +107,7 @@ class Analyst:
         lines, portions = self._weighed(recipe, self.lines.read_all(recipe.ingredients))
         return _evidence(recipe, lines, portions, _needs(recipe.title, lines, portions))
 
-    def with_model(self, model: Model) -> "Analyst":
+    def with_model(self, model: Model) -> Analyst:
         analyst = copy(self)
         analyst.labels = self.labels.with_model(model)
         return analyst

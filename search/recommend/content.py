@@ -17,7 +17,7 @@ class Background(NamedTuple):
     rarity: Weights
 
     @classmethod
-    def of(cls, recipes: Sparse) -> "Background":
+    def of(cls, recipes: Sparse) -> Background:
         count, columns = recipes.shape[0], recipes.indices
         rarity = np.log((count + 2) / (np.bincount(columns, minlength=recipes.shape[1]) + 1))
         # So that a recipe's likeness to itself is about 1.

@@ -34,10 +34,10 @@ class Verdicts(NamedTuple):
     recipes: Ids
     values: Weights
 
-    def where(self, kept: Flags | slice) -> "Verdicts":
+    def where(self, kept: Flags | slice) -> Verdicts:
         return Verdicts(self.people[kept], self.recipes[kept], self.values[kept])
 
-    def of(self, person: int) -> "Verdicts":
+    def of(self, person: int) -> Verdicts:
         start, end = self.people.searchsorted([person, person + 1])
         return self.where(slice(start, end))
 

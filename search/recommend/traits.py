@@ -43,7 +43,7 @@ class Entries(NamedTuple):
     values: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, segment: Segment, records: Records) -> "Entries":
+    def of(cls, segment: Segment, records: Records) -> Entries:
         counts = records["entry_count"].astype(np.intp)
         shifts = records["first_entry"] - (np.cumsum(counts) - counts)
         at = np.arange(counts.sum()) + shifts.repeat(counts)
@@ -99,7 +99,7 @@ def traits(lexicon: Lexicon, parts: Sequence[tuple[Segment, Records]]) -> Sparse
         _Block(places, families[foods], food_count, 0.5),
         _Block(places[is_main], families[foods[is_main]], food_count, 1.2),
         _Block(places, foods, food_count, 0.5),
-        _Block(places, topics[foods], topics.max() + 1, 1.3),
+        _Block(places, topics[foods], int(topics.max()) + 1, 1.3),
         # Categories, and what it contains: meat, milk, gluten.
         _Block(labelled[0], labelled[1], len(_LABEL_BITS), 2.0),
         _Block(placed, cuisines[placed], _CUISINE_NUMBERS, 1.0),

@@ -48,7 +48,7 @@ class _Feed:
         self._again: deque[tuple[int, str | None]] = deque()
         self.taken: list[tuple[int, str | None]] = []
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> _Feed:
         return self
 
     def __next__(self) -> str:

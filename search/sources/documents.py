@@ -38,7 +38,7 @@ def read_lines(file: TextIO, longest_document: int = 0) -> Iterator[Row]:
             continue
         try:
             written = _decode(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             written = None
         if written is None and text.startswith("{") and not rows.ends_line(line):
             raise rows.cut_short(number)

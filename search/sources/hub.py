@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from search.sources.rows import SourceError
 
+_LONGEST_WAIT = 24 * 3600
+
 
 class Download(NamedTuple):
     repository: str
@@ -22,12 +24,20 @@ WIKIBOOKS = Download(
 )
 
 
-def fetched(download: Download, folder: Path, endpoint: str | None = None) -> Path:
-    """Without an endpoint, the hub's client goes by HF_ENDPOINT. It draws its own progress bar."""
-    from huggingface_hub import constants, hf_hub_download  # noqa: PLC0415
+def configure_client() -> None:
+    from huggingface_hub import constants  # noqa: PLC0415
 
     # Otherwise the client makes requests of its own, besides the download.
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    # Behind a mirror it is often set to decades, which overflows the client's wait for a socket.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
+
+
+def fetched(download: Download, folder: Path, endpoint: str | None = None) -> Path:
+    """Without an endpoint, the hub's client goes by HF_ENDPOINT. It draws its own progress bar."""
+    from huggingface_hub import hf_hub_download  # noqa: PLC0415
+
+    configure_client()
     try:
         path = hf_hub_download(
             download.repository,

@@ -83,7 +83,7 @@ def _between_foods(item: str) -> Iterator[str]:
 
 
 @cache
-def _matcher() -> "Matcher":
+def _matcher() -> Matcher:
     """Takes a second or two, so only a list that needs it pays."""
     from search.foods.lexicon import Lexicon  # noqa: PLC0415
     from search.foods.matcher import Matcher  # noqa: PLC0415

@@ -236,11 +236,11 @@ def _tags(cell: str) -> list[object]:
 def _list(cell: str, heading: str) -> list[object]:
     try:
         return msgspec.json.decode(cell, type=list[object])
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         pass
     try:
         # pandas writes a list that it has parsed back in Python's notation.
         with warnings.catch_warnings(action="ignore"):
             return msgspec.convert(ast.literal_eval(cell), list[object])
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, msgspec.MsgspecError):
+    except ValueError, TypeError, SyntaxError, RecursionError, MemoryError, msgspec.MsgspecError:
         raise MalformedError(f'{heading} is not a list such as ["a", "b"]') from None

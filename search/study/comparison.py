@@ -86,7 +86,7 @@ class Comparison(msgspec.Struct):
         storage.save(_NAME, self)
 
     @classmethod
-    def saved(cls, storage: Storage) -> "Comparison | None":
+    def saved(cls, storage: Storage) -> Comparison | None:
         return storage.load(_NAME, cls)
 
 
@@ -109,7 +109,7 @@ def compare(setup: Setup, recipes: int) -> Comparison:
 
 def _topics(fit: Fit, setup: Setup) -> list[Topic]:
     if fit.names:
-        topics = list(map(Topic, fit.names, fit.groups))
+        topics = list(map(Topic, fit.names, fit.groups, strict=False))
     else:
         topics = named_topics(fit.groups, setup.documents)
     return sorted(topics, key=lambda topic: -len(topic.members))

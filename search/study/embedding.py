@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from search.sources import hub
 from search.study.errors import StudyError
 from search.study.sample import digest
 from search.study.stopwatch import Seconds, Stopwatch
@@ -52,6 +53,7 @@ def load_encoder(model: str) -> Encoder:
     import torch  # noqa: PLC0415 - in the extra
     from sentence_transformers import SentenceTransformer  # noqa: PLC0415 - in the extra
 
+    hub.configure_client()
     try:
         encoder = SentenceTransformer(model, device="cpu")
     except Exception as error:  # The hub's client and each file format have errors of their own.

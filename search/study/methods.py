@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,6 +112,8 @@ def _umap_settings(seed: int) -> dict[str, Any]:
 
 
 def _top2vec(texts: Callable[[Setup], list[str]], setup: Setup) -> Clustering:
+    if not find_spec("top2vec"):
+        raise StudyError("it is not installed. In pantrybot's folder, run deploy/install-top2vec.")
     from top2vec import Top2Vec
 
     try:

@@ -7,7 +7,7 @@ class Seconds(msgspec.Struct, frozen=True):
     wall: float = 0
     cpu: float = 0
 
-    def __add__(self, other: "Seconds") -> "Seconds":
+    def __add__(self, other: Seconds) -> Seconds:
         return Seconds(self.wall + other.wall, self.cpu + other.cpu)
 
 

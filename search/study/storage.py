@@ -2,13 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from search.study.errors import StudyError
-
-T = TypeVar("T")
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -35,8 +32,8 @@ class Storage:
             raise StudyError(f"Cannot make {self.folder}: {error.strerror}.") from error
         write_whole(self.folder / f"{name}.msgpack", msgspec.msgpack.encode(value))
 
-    def load(self, name: str, kind: type[T]) -> T | None:
+    def load[T](self, name: str, kind: type[T]) -> T | None:
         try:
             return msgspec.msgpack.decode((self.folder / f"{name}.msgpack").read_bytes(), type=kind)
-        except (OSError, ValueError, msgspec.DecodeError):
+        except OSError, ValueError, msgspec.DecodeError:
             return None

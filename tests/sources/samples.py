@@ -19,7 +19,7 @@ class Dish(NamedTuple):
     title: str
     # Grams of each food.
     parts: list[tuple[int, str]]
-    uses: "Dish | None" = None
+    uses: Dish | None = None
 
     @property
     def lines(self):

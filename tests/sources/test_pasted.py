@@ -99,7 +99,7 @@ FRAMES += ["Serves 4 {}", "Ingredients: {}", "Method: {}", "Ingredients ({})", "
 @given(st.lists(st.sampled_from(FRAMES), max_size=8), st.sampled_from(["\n", " "]))
 def test_no_word_is_ever_lost(frames, between):
     words = [f"food{letter}" for letter in "abcdefgh"[: len(frames)]]
-    lines = ["Stew", "Ingredients:", "1 leek", *map(str.format, frames, words)]
+    lines = ["Stew", "Ingredients:", "1 leek", *map(str.format, frames, words, strict=False)]
     assert set(re.findall(r"food[a-h]", repr(read_pasted(between.join(lines))).lower())) == set(
         words
     )

@@ -14,7 +14,9 @@ async def test_a_cluster_is_found_from_one_node_and_outlives_a_restart(tmp_path)
         with pytest.raises(StoreError, match="URL in /0"):
             await RedisStore.open(servers[0].url.replace("/0", "/1"))
         store = await RedisStore.open(servers[0].url)
-        assert all(await asyncio.gather(*map(store.swap, keys, [None] * len(keys), values)))
+        assert all(
+            await asyncio.gather(*map(store.swap, keys, [None] * len(keys), values, strict=True))
+        )
         assert all([await server.ask("DBSIZE") for server in servers])
         assert sorted([key async for key in store.keys()]) == sorted(keys)  # noqa: SIM118
         await store.set_timer("local", "weekly", 10)

@@ -149,3 +149,8 @@ def test_recipe_text_stays_text_in_a_page_that_asks_for_nothing(analyst, setup_o
     assert page.texts.count(MARKUP) == 2
     assert "img" in page.tags
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
+
+
+def test_without_top2vec_the_line_names_its_installer(run):
+    lines = run("topics", "--sample", "250", "--methods", "categories,top2vec")
+    assert sum("deploy/install-top2vec" in line for line in lines) == 2

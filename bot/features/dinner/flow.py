@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from bot import limits, queries
 from bot.actions import Dine, ref
@@ -17,8 +16,6 @@ from bot.state import Ballot, Diner, Dish, Kitchen, Search
 from bot.text import capitalized, clipped, duration, in_rows, listing
 from bot.turn import STALE, Replies, Turn, on_press
 from bot.understand.meaning import Wishes
-
-T = TypeVar("T")
 
 TIMER = "dinner"
 _CLOSED = "That dinner is settled. /dinner starts a new one."
@@ -41,7 +38,7 @@ def _open_ballot(turn: Turn, room: Kitchen) -> Ballot | None:
     return ballot if is_open else None
 
 
-async def _edit(turn: Turn, ballot_id: str, change: Callable[[Ballot], T]) -> T:
+async def _edit[T](turn: Turn, ballot_id: str, change: Callable[[Ballot], T]) -> T:
     """Every such change is harmless to repeat, so a double tap loses nothing."""
 
     def edit(room: Kitchen) -> T:
