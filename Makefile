@@ -1,7 +1,7 @@
 # Every target sets up .venv first. All that it needs is Python 3.14, and make.
 
-# 3.14 comes first, as a later Python has to compile the library `implicit`.
-SUITABLE = import sys; sys.exit(sys.version_info < (3, 14))
+# The library `implicit` has no build for a later Python.
+SUITABLE = import sys; sys.exit(sys.version_info[:2] != (3, 14))
 PYTHON ?= $(shell for python in python3.14 python3; do \
 	$$python -c '$(SUITABLE)' 2>/dev/null && echo $$python && break; done)
 VENV = .venv
