@@ -15,6 +15,7 @@ from search.foods.units import METRIC, Amount, System
 from search.foods.weights import convert
 from search.index.index import Index
 from search.index.query import Query
+from search.labels.diets import Restrictions
 from search.labels.makeup import Course
 from search.labels.profile import Analyst, Profile
 from search.recommend.matrices import Weights
@@ -89,6 +90,8 @@ def swaps_for(
     ranked: dict[tuple[Food, ...], tuple[float, Swap]] = {}
     for step, swap in _candidates(index, food, pantry, barred.bars(food)):
         swap = _stocked(swap, coverage)
+        if swap.replaces:
+            swap = _stocked(_buyable(index, swap, barred), coverage)
         foods = tuple(measure.food for measure in swap.use)
         if not all(may_suggest(each, barred) for each in foods):
             continue
@@ -103,6 +106,16 @@ def swaps_for(
         use = "baking" if _is_batter(recipe) else "cooking"
         swaps = [swap._replace(only=None) for swap in swaps if swap.only in (None, use)]
     return [_scaled(lexicon, food, swap, amount) for swap in swaps]
+
+
+def _buyable(index: Index, swap: Swap, barred: Restrictions) -> Swap:
+    """No shop sells "plant milk", so its commonest allowed kind is named."""
+
+    def kind_of(food: Food) -> Food:
+        kinds = [kind for kind in food.kinds if food.entry.broad and may_suggest(kind, barred)]
+        return max(kinds, key=lambda kind: index.recipes_with[kind.number], default=food)
+
+    return swap._replace(use=tuple(Measure(kind_of(food), amount) for food, amount in swap.use))
 
 
 def _is_diluted(swap: Swap) -> bool:

@@ -32,3 +32,11 @@ async def test_a_food_that_is_unknown_or_has_no_stand_in_gets_a_way_on(ann):
     assert "I don't know “flurble”" in (await ann.says("/swap flurble")).text
     assert "no good stand-in" in (await ann.says("/swap water")).text
     assert "/swap buttermilk" in (await ann.says("/swap")).text
+
+
+async def test_a_mixture_names_a_kind_that_can_be_bought_and_eaten(world):
+    ann = world.person("Ann")
+    await ann.says("/allergy milk, nuts, soy")
+    answer = (await ann.says("/swap 1 cup buttermilk")).text
+    assert "milk + 1 tbsp lemon juice" in answer
+    assert not any(barred in answer for barred in ("cup milk", "plant milk", "almond", "soy"))
