@@ -22,14 +22,20 @@ _MOST_PEOPLE, _SECONDS = 10_000, 1800
 _LONGEST = 100
 _LABELS = re.compile(r"\d+|More")
 _DISH = r"(?:this|that|it)(?: (?:one|dish|recipe))?"
-_NUMBER = re.compile(r"(?:(?:show |open |number |no\.? |#)+)?(\d{1,3})")
-_MORE = re.compile(r"(?:show (?:me )?|any )?(?:more|next)(?: ideas| please)?")
-_CONFIRMS = re.compile(r"y|yes|yes please|yep|yeah|confirm")
-_COOKED = re.compile(rf"(?:i |we )?(?:just )?(?:cooked|made) {_DISH}")
-_SERVINGS = re.compile(
-    rf"(?:(?:make|scale) {_DISH} (?:for|to)|for|serves?) (\d{{1,3}})(?: people| servings)?"
+_PADDING = re.compile(
+    r"^(?:(?:ok|okay|right|so|well|great|cool|and|now|please)[,.!]? )+"
+    r"|(?:,? (?:please|pls|thanks|now|then|instead|tonight))+$"
 )
-_SHOP = re.compile(rf"add (?:{_DISH} )?to (?:the |my |our )?(?:shopping )?list")
+_REQUEST = r"(?:(?:can|could) (?:i|we|you) )?"
+_NUMBER = re.compile(r"(?:(?:show |open |number |no\.? |#)+)?(\d{1,3})")
+_MORE = re.compile(r"(?:show (?:me )?|any )?(?:more|next)(?: ideas)?")
+_CONFIRMS = re.compile(r"y|yes|yep|yeah|confirm")
+_COOKED = re.compile(rf"(?:(?:i|we)(?:'?ve| have)? )?(?:just )?(?:cooked|made) {_DISH}")
+_SERVINGS = re.compile(
+    rf"{_REQUEST}(?:(?:make|scale|do|cook|have) {_DISH} (?:for|to)|for|serves?) "
+    r"(\d{1,3})(?: people| servings| portions| of us)?"
+)
+_SHOP = re.compile(rf"{_REQUEST}add (?:{_DISH} )?to (?:the |my |our )?(?:shopping )?list")
 _QUESTION = re.compile(
     rf"(?:(?:is|does|has) {_DISH} (?:contain|have|got|use|\S+[ -]free|safe|ok for|suitable|veg)"
     rf"|(?:is|are|any|what|whats|what's|how many)\b.* in {_DISH}$|can (?:i|we|\w+) eat {_DISH}).*"
@@ -62,7 +68,7 @@ class Recent:
         """Nothing, if the message is no follow-up."""
         if len(message) > _LONGEST:
             return []
-        words = " ".join(fold(message).split()).strip("?!. ")
+        words = _PADDING.sub("", " ".join(fold(message).split()).strip("?!. "))
         seen = self._seen.get(_key(turn)) or _Seen({})
         if _CONFIRMS.fullmatch(words):
             raise Refusal("Please tap the button, so that I know what you're saying yes to.")

@@ -40,6 +40,8 @@ LONG_LIST_COST = 0.4
 _DOUBT = 1.5
 # For each food by which a dish falls short of using enough of the pantry.
 SHORTFALL_COST = 6.0
+# Whoever asks is hungry today, so a dish that is not ready until tomorrow sinks.
+_OVERNIGHT_MINUTES, _OVERNIGHT_COST = 12 * 60, 2.0
 # Rows whose entries the memory is asked for at once.
 _READ_AHEAD = 128
 
@@ -162,6 +164,7 @@ def score_rows(
         excess = max(missing + doubt - EASY_SHOPPING, 0.0)
         cost += TRIP_COST * min(excess, 1.0) + LONG_LIST_COST * excess
         cost += SHORTFALL_COST * max(enough - sure, 0.0)
+        cost += _OVERNIGHT_COST * (record.minutes >= _OVERNIGHT_MINUTES)
         result.score, result.bm25 = gain - cost + priors[record.grade], bm25
         result.used, result.missing = used, missing
 

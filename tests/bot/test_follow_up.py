@@ -31,3 +31,17 @@ async def test_a_typed_yes_confirms_nothing(small, ann):
     await ann.says("/allergy soy", "/allergy remove soy")
     assert "tap the button" in (await ann.says("yes")).text
     assert (await small.kitchen(ann.user)).allergies == ["soy"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("can i do that for 3 people", "Serves 3"),
+        ("great, could you scale it to 5 portions please?", "Serves 5"),
+        ("ok made it", "as cooked"),
+        ("we've cooked that now, thanks", "as cooked"),
+    ],
+)
+async def test_politeness_and_filler_do_not_hide_a_follow_up(ann, text, answer):
+    await ann.opens("Sesame chicken noodles")
+    assert answer in (await ann.says(text)).text

@@ -212,3 +212,10 @@ def test_a_typo_that_an_author_made_too_still_finds_the_dish(index_of, ask):
     titles = ["Green bean ceasar salad", "Caesar salad"]
     book = index_of([Recipe(title, ["1 romaine", "1 egg"], STEPS) for title in titles])
     assert {hit.recipe.title for hit in book.find("ceasar salad", ask(""), 5)} == set(titles)
+
+
+def test_a_dish_that_takes_until_tomorrow_sinks(index_of, ask):
+    slow = Recipe("Cured salmon", ["500 g salmon", "1 lemon"], STEPS, total_time=20 * 60)
+    quick = Recipe("Seared salmon", ["500 g salmon", "1 lemon", "1 tbsp capers"], STEPS)
+    found = index_of([slow, quick]).search(ask("salmon, lemon"), 2)
+    assert [hit.title for hit in found] == ["Seared salmon", "Cured salmon"]

@@ -384,3 +384,15 @@ def test_the_whole_list_is_bought_only_with_no_exception(read, text, is_all):
 )
 def test_a_portion_keeps_its_unit(read, text, amount):
     assert [item.amount for item in read(text).have] == [amount]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "anything that doesnt take more than 20 mins",
+        "something that won't take longer than 20 minutes",
+        "no more than 20 minutes",
+    ],
+)
+def test_a_time_limit_can_be_put_as_a_refusal(read, text):
+    assert read(text).wishes.most_minutes == 20
