@@ -1,8 +1,8 @@
 """What can stand in for a food: what the pantry has first, then what suits the recipe."""
 
 import tomllib
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -89,9 +89,7 @@ def swaps_for(
     fit = _fit(index, food, recipe) if recipe else np.zeros(len(lexicon.foods))
     ranked: dict[tuple[Food, ...], tuple[float, Swap]] = {}
     for step, swap in _candidates(index, food, pantry, barred.bars(food)):
-        swap = _stocked(swap, coverage)
-        if swap.replaces:
-            swap = _stocked(_buyable(index, swap, barred), coverage)
+        swap = _stocked(swap, coverage, partial(_buyable, index, barred, food))
         foods = tuple(measure.food for measure in swap.use)
         if not all(may_suggest(each, barred) for each in foods):
             continue
@@ -108,14 +106,11 @@ def swaps_for(
     return [_scaled(lexicon, food, swap, amount) for swap in swaps]
 
 
-def _buyable(index: Index, swap: Swap, barred: Restrictions) -> Swap:
+def _buyable(index: Index, barred: Restrictions, lacking: Food, food: Food) -> Food:
     """No shop sells "plant milk", so its commonest allowed kind is named."""
-
-    def kind_of(food: Food) -> Food:
-        kinds = [kind for kind in food.kinds if food.entry.broad and may_suggest(kind, barred)]
-        return max(kinds, key=lambda kind: index.recipes_with[kind.number], default=food)
-
-    return swap._replace(use=tuple(Measure(kind_of(food), amount) for food, amount in swap.use))
+    kinds = food.kinds if food.entry.broad else ()
+    allowed = [kind for kind in kinds if kind is not lacking and may_suggest(kind, barred)]
+    return max(allowed, key=lambda kind: index.recipes_with[kind.number], default=food)
 
 
 def _is_diluted(swap: Swap) -> bool:
@@ -201,7 +196,7 @@ def _plain(lexicon: Lexicon, food: Food, other: Food) -> Swap:
     return Swap((Measure(other),), note=f"it gives you {food.name}" * is_source)
 
 
-def _stocked(swap: Swap, coverage: Coverage) -> Swap:
+def _stocked(swap: Swap, coverage: Coverage, buyable: Callable[[Food], Food]) -> Swap:
     """In the pantry's own words, if it has a kind of the food: oat milk for "plant milk"."""
     use, missing = [], []
     for food, amount in swap.use:
@@ -209,6 +204,7 @@ def _stocked(swap: Swap, coverage: Coverage) -> Swap:
         # Fresh parsley is not dried parsley here, since the amounts differ.
         is_held = cover and cover.match > Match.SWAP
         is_held = is_held and cover and _is_dried_herb(cover.by) == _is_dried_herb(food)
+        food = food if is_held else buyable(food)
         use.append(Measure(cover.by if cover and is_held and cover.by.is_a(food) else food, amount))
         missing += [] if is_held else [food]
     return swap._replace(use=tuple(use), missing=tuple(missing))

@@ -109,7 +109,7 @@ def compare(setup: Setup, recipes: int) -> Comparison:
 
 def _topics(fit: Fit, setup: Setup) -> list[Topic]:
     if fit.names:
-        topics = list(map(Topic, fit.names, fit.groups, strict=False))
+        topics = list(map(Topic, fit.names, fit.groups, strict=True))
     else:
         topics = named_topics(fit.groups, setup.documents)
     return sorted(topics, key=lambda topic: -len(topic.members))
